@@ -1,0 +1,3 @@
+//! An MCP server that reads git repositories.
+
+fn main() {}

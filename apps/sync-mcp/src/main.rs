@@ -1,0 +1,3 @@
+//! An MCP server that mirrors git repositories to backups.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! An MCP server that gives each agent a git worktree.
+
+fn main() {}

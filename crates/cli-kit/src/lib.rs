@@ -1,0 +1,1 @@
+//! What the gitward command lines share.

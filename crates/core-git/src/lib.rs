@@ -1,0 +1,1 @@
+//! Reads git repositories in process, with git's own answers.

@@ -1,0 +1,1 @@
+//! Typed MCP tools: schemas, dispatch, errors and paging.

@@ -1,0 +1,1 @@
+//! Mirrors repositories to backups, destroying nothing.

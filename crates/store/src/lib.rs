@@ -1,0 +1,1 @@
+//! The state folder, SQLite and secrets.

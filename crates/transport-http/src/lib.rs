@@ -1,0 +1,1 @@
+//! Serves any tool set over loopback HTTP.

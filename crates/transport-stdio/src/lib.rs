@@ -1,0 +1,1 @@
+//! Serves any tool set on stdin and stdout.

@@ -1,0 +1,1 @@
+//! A workspace of worktrees, one for each agent.

@@ -1,0 +1,3 @@
+//! Project chores: test, bench and compare.
+
+fn main() {}
