@@ -1,0 +1,20 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Turns a folder as a person types it into the one absolute path that names it.
+///
+/// A leading `~`, a trailing slash, `..` and symlinks are all resolved, so two results can be
+/// compared by whole components. The path must exist.
+pub fn resolve_folder(typed: &Path) -> io::Result<PathBuf> {
+    dunce::canonicalize(expand_home(typed)?)
+}
+
+/// Replaces a leading `~` component with the user's home folder. The path need not exist.
+pub fn expand_home(typed: &Path) -> io::Result<PathBuf> {
+    let Ok(rest) = typed.strip_prefix("~") else {
+        return Ok(typed.to_owned());
+    };
+    std::env::home_dir()
+        .map(|home| home.join(rest))
+        .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the home folder is not known"))
+}
