@@ -1,7 +1,24 @@
-//! What gitward's tests share: throwaway folders and repositories, with the git program as the
-//! oracle.
+//! What gitward's tests share: throwaway folders and repositories, an MCP client, and the git
+//! program as the oracle.
+//!
+//! - [`Sandbox`] and [`TestRepo`] build repositories by hand; [`History`] and [`dirty`] generate
+//!   them from a seed.
+//! - [`McpClient`] talks to a server over stdio or HTTP.
+//! - [`Fingerprint`] proves that a folder has not changed.
 //!
 //! Everything here panics on failure, as a test should.
+//!
+//! ```
+//! use gitward_testkit::{Fingerprint, History, dirty};
+//!
+//! let repo = History::new(7).build();
+//! let before = Fingerprint::of(repo.path());
+//! repo.git(&["log"]);
+//! before.assert_unchanged();
+//!
+//! dirty(&repo, 7, 5);
+//! assert!(!before.changes().is_empty());
+//! ```
 
 #![allow(
     clippy::disallowed_methods,
@@ -9,8 +26,15 @@
     reason = "tests start programs directly, and fail by panicking"
 )]
 
+mod client;
+mod fingerprint;
+mod history;
+mod path;
 mod repo;
 mod sandbox;
 
+pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages};
+pub use fingerprint::Fingerprint;
+pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
