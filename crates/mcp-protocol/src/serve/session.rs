@@ -1,0 +1,305 @@
+//! One client's messages, before rmcp sees them: bad JSON, batches, the gate, the locale,
+//! cancellation and the log. rmcp has no place for these, and both transports need them.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use gitward_host::visible;
+use rmcp::model::{
+    CallToolRequest, CallToolRequestParams, ClientRequest, ErrorCode, ErrorData, JsonRpcRequest,
+    ProtocolVersion, RequestId,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::{Handler, MAX_MESSAGE_BYTES, Server};
+use crate::fault::{self, Fault};
+use crate::{CallContext, Connection, ToolError, json_text};
+
+const REFUSED_BY_GATE: ErrorCode = ErrorCode(-32001);
+const MAX_BATCH: usize = 1000;
+/// The most that is kept or logged of a name that a client chose.
+const NAME_BYTES: usize = 200;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// What one line or one HTTP body held.
+pub enum Incoming {
+    /// A single message.
+    One(Message),
+    /// A batch, whose answers go back together in one array.
+    Batch(Vec<Message>),
+}
+
+/// What a transport has to do about one message.
+pub enum Message {
+    /// Have rmcp dispatch it.
+    Request(Box<Request>),
+    /// Send this JSON-RPC error back.
+    Refused(Value),
+    /// Nothing: it needs no answer.
+    Noted,
+}
+
+/// A request that may go ahead.
+pub struct Request {
+    /// The request in rmcp's terms.
+    pub message: JsonRpcRequest<ClientRequest>,
+    /// What answers it.
+    pub handler: Handler,
+}
+
+/// One client's dealings with a server. Clones share them.
+#[derive(Clone)]
+pub struct Session {
+    server: Arc<Server>,
+    connection: Connection,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    client_name: Option<String>,
+    locale: Option<String>,
+    refuses_batches: bool,
+    requests_seen: u64,
+    /// By serial number, as a careless client may use one id twice.
+    in_flight: HashMap<u64, (Value, CancellationToken)>,
+}
+
+impl Session {
+    /// Starts with a new client.
+    pub fn new(server: &Arc<Server>) -> Self {
+        Self {
+            server: Arc::clone(server),
+            connection: Connection::default(),
+            state: Arc::default(),
+        }
+    }
+
+    /// Says that the client has left. Calls under way go on.
+    pub fn close(&self) {
+        self.connection.close();
+    }
+
+    /// Takes in one line or one HTTP body.
+    pub fn receive(&self, bytes: &[u8]) -> Incoming {
+        let refuse = |code, fault| Incoming::One(self.refuse(&Value::Null, code, &fault));
+        match serde_json::from_slice(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)) {
+            Err(error) => refuse(
+                ErrorCode::PARSE_ERROR,
+                Fault::new(&fault::NOT_JSON).with("reason", error),
+            ),
+            Ok(Value::Array(batch)) => {
+                if self.state().refuses_batches || !(1..=MAX_BATCH).contains(&batch.len()) {
+                    let fault = Fault::new(&fault::BAD_BATCH).with("limit", MAX_BATCH);
+                    return refuse(ErrorCode::INVALID_REQUEST, fault);
+                }
+                Incoming::Batch(batch.into_iter().map(|one| self.admit(one)).collect())
+            }
+            Ok(message) => Incoming::One(self.admit(message)),
+        }
+    }
+
+    /// The answer to a message longer than [`MAX_MESSAGE_BYTES`], of which `start` was read.
+    pub fn too_long(&self, start: &[u8]) -> Value {
+        let fault = Fault::new(&fault::TOO_LONG).with("limit", MAX_MESSAGE_BYTES);
+        let error = rpc_error(ErrorCode::INVALID_REQUEST, &self.render(&fault));
+        error_reply(&leading_id(start), &error)
+    }
+
+    fn admit(&self, mut message: Value) -> Message {
+        let id = message["id"].clone();
+        let Some(method) = message["method"].as_str().map(str::to_owned) else {
+            let is_response = message.get("result").or(message.get("error")).is_some();
+            return if is_response {
+                Message::Noted
+            } else {
+                self.refuse_malformed(&id)
+            };
+        };
+        if message.get("id").is_none() {
+            if method == "notifications/cancelled" {
+                self.withdraw(&message["params"]["requestId"]);
+            }
+            return Message::Noted;
+        }
+
+        let handler = Handler(Arc::new(self.ticket(&id, &method, &message["params"])));
+        if method == "initialize" {
+            self.note_handshake(&message["params"]);
+        }
+        if let Some(gate) = &self.server.gate
+            && let Err(refusal) = gate(self.locale().as_deref())
+        {
+            return Message::Refused(error_reply(&id, &rpc_error(REFUSED_BY_GATE, &refusal)));
+        }
+        let (Ok(typed_id), true) = (RequestId::deserialize(&id), message["jsonrpc"] == "2.0")
+        else {
+            return self.refuse_malformed(&id);
+        };
+        let request = if method == "tools/call" {
+            match tool_call(message["params"].take()) {
+                Ok(request) => request,
+                Err(fault) => return self.refuse(&id, ErrorCode::INVALID_PARAMS, &fault),
+            }
+        } else {
+            match serde_json::from_value(message) {
+                Ok(request) => request,
+                Err(_) => return self.refuse_malformed(&id),
+            }
+        };
+        let message = JsonRpcRequest::new(typed_id, request);
+        Message::Request(Box::new(Request { message, handler }))
+    }
+
+    fn note_handshake(&self, params: &Value) {
+        let name = |value: &Value| Some(json_text::shorten(value.as_str()?, NAME_BYTES));
+        let with_batches = [ProtocolVersion::V_2024_11_05, ProtocolVersion::V_2025_03_26];
+        let mut state = self.state();
+        state.client_name = name(&params["clientInfo"]["name"]);
+        state.locale = name(&params["locale"]);
+        state.refuses_batches =
+            !(with_batches.iter()).any(|version| params["protocolVersion"] == version.as_str());
+    }
+
+    fn ticket(&self, id: &Value, method: &str, params: &Value) -> Ticket {
+        let tool = params["name"].as_str().filter(|_| method == "tools/call");
+        let withdrawn = CancellationToken::new();
+        let mut state = self.state();
+        state.requests_seen += 1;
+        let serial = state.requests_seen;
+        let entry = (id.clone(), withdrawn.clone());
+        state.in_flight.insert(serial, entry);
+        Ticket {
+            session: self.clone(),
+            withdrawn,
+            serial,
+            label: tool.map_or_else(|| method.to_owned(), |tool| format!("{method} {tool}")),
+            started: Instant::now(),
+        }
+    }
+
+    fn withdraw(&self, wanted: &Value) {
+        for (id, withdrawn) in self.state().in_flight.values() {
+            if id == wanted {
+                withdrawn.cancel();
+            }
+        }
+    }
+
+    fn refuse_malformed(&self, id: &Value) -> Message {
+        let fault = Fault::new(&fault::NOT_A_REQUEST);
+        self.refuse(id, ErrorCode::INVALID_REQUEST, &fault)
+    }
+
+    fn refuse(&self, id: &Value, code: ErrorCode, fault: &Fault) -> Message {
+        Message::Refused(error_reply(id, &rpc_error(code, &self.render(fault))))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn server(&self) -> &Arc<Server> {
+        &self.server
+    }
+
+    pub(super) fn locale(&self) -> Option<String> {
+        self.state().locale.clone()
+    }
+
+    pub(super) fn render(&self, fault: &Fault) -> ToolError {
+        self.server.tools.render(fault, self.locale().as_deref())
+    }
+
+    pub(super) fn call_context(&self) -> CallContext {
+        let state = self.state();
+        CallContext {
+            cancel: Default::default(),
+            connection: self.connection.clone(),
+            client_name: state.client_name.clone(),
+            locale: state.locale.clone(),
+            progress: None,
+        }
+    }
+}
+
+/// A request in flight. Dropping it writes the request's line to stderr.
+pub(super) struct Ticket {
+    pub(super) session: Session,
+    pub(super) withdrawn: CancellationToken,
+    serial: u64,
+    label: String,
+    started: Instant,
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.session.state().in_flight.remove(&self.serial);
+        let milliseconds = self.started.elapsed().as_secs_f64() * 1000.0;
+        let label = json_text::shorten(&self.label, NAME_BYTES);
+        let line = format!("{} {milliseconds:.2}ms\n", visible(&label));
+        // A closed stderr is no reason to stop serving.
+        let _ = io::stderr().write_all(line.as_bytes());
+    }
+}
+
+/// Reads the params of `tools/call` directly: rmcp would try each kind of request in turn, and
+/// would refuse `"arguments": null`.
+fn tool_call(mut params: Value) -> Result<ClientRequest, Fault> {
+    if let Value::Object(params) = &mut params {
+        params.retain(|_, value| !value.is_null());
+    }
+    let mut params: CallToolRequestParams =
+        serde_path_to_error::deserialize(params).map_err(|error| {
+            let name = format!("params.{}", error.path());
+            let fault = Fault::new(&fault::BAD_VALUE).with("name", name.trim_end_matches('.'));
+            fault.with("reason", error.inner())
+        })?;
+    let meta = params.meta.take();
+    let mut request = CallToolRequest::new(params);
+    if let Some(meta) = meta {
+        request.extensions.insert(meta);
+    }
+    Ok(ClientRequest::CallToolRequest(request))
+}
+
+/// The id of a message that was cut off, if it came before the cut.
+fn leading_id(start: &[u8]) -> Value {
+    struct FindId<'a>(&'a mut Value);
+
+    impl<'de> serde::de::Visitor<'de> for FindId<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a request")
+        }
+
+        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+            while map.next_key::<String>()?.is_some_and(|key| key != "id") {
+                map.next_value::<serde::de::IgnoredAny>()?;
+            }
+            *self.0 = map.next_value()?;
+            Ok(())
+        }
+    }
+
+    let mut id = Value::Null;
+    let mut reader = serde_json::Deserializer::from_slice(start);
+    // This always ends in an error, since the text is incomplete.
+    let _ = serde::Deserializer::deserialize_map(&mut reader, FindId(&mut id));
+    id
+}
+
+pub(super) fn rpc_error(code: ErrorCode, error: &ToolError) -> ErrorData {
+    let data = json!({"code": error.code(), "hint": error.hint()});
+    ErrorData::new(code, error.to_string(), Some(data))
+}
+
+fn error_reply(id: &Value, error: &ErrorData) -> Value {
+    let id = Some(id).filter(|id| id.is_string() || id.is_number());
+    json!({"jsonrpc": "2.0", "id": id, "error": error})
+}
