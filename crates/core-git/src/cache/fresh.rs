@@ -1,0 +1,86 @@
+//! A value that is loaded from files, and loaded again when any of them changes.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Stamp;
+use crate::{Error, Result};
+
+/// The files and folders that a value depends on, whether they exist or not.
+#[derive(Default)]
+pub(crate) struct Sources(Vec<(PathBuf, Stamp)>);
+
+impl Sources {
+    /// Records a dependency. Call it before reading `path`, so that a write in between is noticed.
+    pub fn add(&mut self, path: impl Into<PathBuf>) {
+        let path = path.into();
+        let stamp = Stamp::of(&path);
+        self.0.push((path, stamp));
+    }
+
+    /// Records a dependency and reads it. `None` if it is not a regular file.
+    pub fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>> {
+        self.add(path);
+        // Opening a FIFO would wait for a writer.
+        if !path.is_file() {
+            return Ok(None);
+        }
+        match std::fs::read(path) {
+            Ok(content) => Ok(Some(content)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(Error::io(path, error)),
+        }
+    }
+
+    /// Records a folder and everything below it.
+    pub fn add_tree(&mut self, folder: &Path) {
+        self.add(folder);
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.add_tree(&entry.path());
+            } else {
+                self.add(entry.path());
+            }
+        }
+    }
+
+    pub fn unchanged(&self) -> bool {
+        self.0.iter().all(|(path, stamp)| stamp.still_holds(path))
+    }
+}
+
+/// A cached value that is checked against its [`Sources`] each time it is asked for.
+pub(crate) struct Fresh<T>(Mutex<Option<(Arc<T>, Sources)>>);
+
+impl<T> Fresh<T> {
+    /// Returns the cached value if its sources are unchanged, and otherwise calls `load`.
+    pub fn get(&self, load: impl FnOnce(&mut Sources) -> Result<T>) -> Result<Arc<T>> {
+        self.get_or_renew(|sources, _| load(sources).map(Arc::new))
+    }
+
+    /// Like [`get`](Self::get), but `renew` sees the outdated value and may keep it or its parts.
+    pub fn get_or_renew(
+        &self,
+        renew: impl FnOnce(&mut Sources, Option<&Arc<T>>) -> Result<Arc<T>>,
+    ) -> Result<Arc<T>> {
+        let mut slot = self.0.lock();
+        if let Some((value, sources)) = &*slot
+            && sources.unchanged()
+        {
+            return Ok(Arc::clone(value));
+        }
+        let mut sources = Sources::default();
+        let value = renew(&mut sources, slot.as_ref().map(|(value, _)| value))?;
+        *slot = Some((Arc::clone(&value), sources));
+        Ok(value)
+    }
+}
+
+impl<T> Default for Fresh<T> {
+    fn default() -> Self {
+        Self(Mutex::new(None))
+    }
+}

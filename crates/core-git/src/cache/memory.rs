@@ -1,0 +1,177 @@
+//! The one memory budget, and the caches that give way when it is tight.
+
+use std::any::{Any, TypeId};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
+
+use foldhash::fast::RandomState;
+use gix::ObjectId;
+use quick_cache::sync::{Cache, DefaultLifecycle};
+use quick_cache::{OptionsBuilder, Weighter};
+
+use crate::Result;
+
+/// What an entry costs beyond its content: its key, links and allocation headers.
+const ENTRY_OVERHEAD: usize = 192;
+const SHARDS: usize = 4;
+/// Charges are passed on to the caches in steps of this size, because resizing takes every lock.
+const RESIZE_STEP: usize = 1 << 20;
+
+/// Something that follows from an object id alone, and so never goes stale.
+pub(crate) trait Fact: Any + Send + Sync {
+    /// The heap bytes that it holds.
+    fn weight(&self) -> usize;
+}
+
+/// Keeps one object database's entries apart from another's, so that no repository answers with
+/// an object that it does not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Scope(u32);
+
+/// An object as decoded from a pack, kept because later deltas build on it.
+pub(crate) struct DeltaBase {
+    pub data: Box<[u8]>,
+    pub kind: gix::objs::Kind,
+    pub compressed_size: usize,
+}
+
+/// Where a [`DeltaBase`] was found: the pack's number and the offset in it.
+type PackPosition = (Scope, u32, u64);
+type Weighed<Key, Value> = Cache<Key, (Arc<Value>, usize), ByWeight, RandomState>;
+
+/// All cached bytes of an [`Engine`](crate::Engine).
+///
+/// Structures that belong to an open repository hold a [`Charge`]. Facts and delta bases share
+/// what those leave.
+pub(crate) struct Memory {
+    budget: usize,
+    charged: AtomicUsize,
+    next_scope: AtomicU32,
+    facts: Weighed<(Scope, TypeId, ObjectId), dyn Any + Send + Sync>,
+    delta_bases: Weighed<PackPosition, DeltaBase>,
+}
+
+impl Memory {
+    pub fn new(budget: usize) -> Arc<Self> {
+        let memory = Self {
+            budget,
+            charged: AtomicUsize::new(0),
+            next_scope: AtomicU32::new(0),
+            facts: weighed_cache(0.8),
+            // A base is mostly used once, soon after it was decoded, so recency counts most.
+            delta_bases: weighed_cache(0.2),
+        };
+        memory.resize_caches();
+        Arc::new(memory)
+    }
+
+    pub fn new_scope(&self) -> Scope {
+        Scope(self.next_scope.fetch_add(1, Ordering::Relaxed))
+    }
+
+    /// Returns the fact of type `T` about `id`, computing it if it is not remembered.
+    pub fn fact<T: Fact>(
+        &self,
+        scope: Scope,
+        id: ObjectId,
+        compute: impl FnOnce() -> Result<T>,
+    ) -> Result<Arc<T>> {
+        let key = (scope, TypeId::of::<T>(), id);
+        if let Some(Ok(known)) = self.facts.get(&key).map(|(fact, _)| fact.downcast()) {
+            return Ok(known);
+        }
+        let fact = Arc::new(compute()?);
+        self.facts.insert(key, (fact.clone(), fact.weight()));
+        Ok(fact)
+    }
+
+    pub fn delta_base(&self, position: PackPosition) -> Option<Arc<DeltaBase>> {
+        self.delta_bases.get(&position).map(|(base, _)| base)
+    }
+
+    pub fn keep_delta_base(&self, position: PackPosition, base: DeltaBase) {
+        let weight = base.data.len();
+        self.delta_bases.insert(position, (Arc::new(base), weight));
+    }
+
+    /// Counts `bytes` against the budget until the result is dropped.
+    pub fn charge(self: &Arc<Self>, bytes: usize) -> Charge {
+        let charge = Charge {
+            memory: Arc::clone(self),
+            bytes: AtomicUsize::new(0),
+        };
+        charge.add(bytes);
+        charge
+    }
+
+    /// Whether open repositories hold more than their share of the budget.
+    pub fn is_tight(&self) -> bool {
+        self.charged.load(Ordering::Relaxed) > self.budget / 4 * 3
+    }
+
+    /// Whether optional work should stop, before it causes a repository to be closed.
+    pub fn is_nearly_tight(&self) -> bool {
+        self.charged.load(Ordering::Relaxed) > self.budget / 8 * 5
+    }
+
+    fn on_charge_moved(&self, before: usize, after: usize) {
+        if before / RESIZE_STEP != after / RESIZE_STEP {
+            self.resize_caches();
+        }
+    }
+
+    fn resize_caches(&self) {
+        let charged = self.charged.load(Ordering::Relaxed);
+        let left = self.budget.saturating_sub(charged).max(self.budget / 4) as u64;
+        self.facts.set_capacity(left / 2);
+        self.delta_bases.set_capacity(left / 2);
+    }
+}
+
+/// A share of the budget, held by a structure that cannot be evicted piece by piece.
+pub(crate) struct Charge {
+    memory: Arc<Memory>,
+    bytes: AtomicUsize,
+}
+
+impl Charge {
+    pub fn add(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes, Ordering::Relaxed);
+        let before = self.memory.charged.fetch_add(bytes, Ordering::Relaxed);
+        self.memory.on_charge_moved(before, before + bytes);
+    }
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        let bytes = *self.bytes.get_mut();
+        let before = self.memory.charged.fetch_sub(bytes, Ordering::Relaxed);
+        self.memory.on_charge_moved(before, before - bytes);
+    }
+}
+
+#[derive(Clone)]
+struct ByWeight;
+
+impl<Key, Value> Weighter<Key, (Value, usize)> for ByWeight {
+    fn weight(&self, _: &Key, (_, bytes): &(Value, usize)) -> u64 {
+        (bytes + ENTRY_OVERHEAD) as u64
+    }
+}
+
+/// `protected` is the part of the cache that is kept for entries which are used again.
+fn weighed_cache<Key: Eq + std::hash::Hash, Value: ?Sized>(protected: f64) -> Weighed<Key, Value> {
+    let options = OptionsBuilder::new()
+        .shards(SHARDS)
+        .estimated_items_capacity(4096)
+        .weight_capacity(1)
+        .hot_allocation(protected)
+        .build()
+        .expect("every required option is set");
+    Cache::with_options(
+        options,
+        ByWeight,
+        RandomState::default(),
+        DefaultLifecycle::default(),
+    )
+}

@@ -1,0 +1,1 @@
+//! Comparing two versions: which files changed, and how.

@@ -1,0 +1,113 @@
+//! How two commits are related.
+
+use gix::ObjectId;
+
+use super::graph::Number;
+use super::queue::{DateQueue, Marks};
+use super::walk::{Bounds, Walk};
+use crate::cache::Fact;
+use crate::refs::Range;
+use crate::{Repo, Result};
+
+const FROM_LEFT: u8 = 1;
+const FROM_RIGHT: u8 = 1 << 1;
+/// It is an ancestor of a common ancestor.
+const SUPERSEDED: u8 = 1 << 2;
+
+struct Distance(u32, u32);
+
+impl Fact for Distance {
+    fn weight(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+impl Repo {
+    /// A commit's parents, in order.
+    pub fn parents(&self, commit: ObjectId) -> Result<Vec<ObjectId>> {
+        let graph = &self.objects.graph;
+        let parents = &self.objects.node(graph.number(commit))?.parents;
+        Ok(parents.iter().map(|parent| graph.id(*parent)).collect())
+    }
+
+    /// Whether `ancestor` is `descendant` or is reachable from it.
+    pub fn is_ancestor(&self, ancestor: ObjectId, descendant: ObjectId) -> Result<bool> {
+        let [ancestor, descendant] = [ancestor, descendant].map(|id| self.objects.graph.number(id));
+        let (_, marks) = self.common_ancestors(ancestor, &[descendant])?;
+        Ok(marks.has(ancestor, FROM_RIGHT))
+    }
+
+    /// The best common ancestors of two commits, newest first, as `git merge-base --all`.
+    pub fn merge_bases(&self, left: ObjectId, right: ObjectId) -> Result<Vec<ObjectId>> {
+        let graph = &self.objects.graph;
+        let (candidates, _) = self.common_ancestors(graph.number(left), &[graph.number(right)])?;
+        let mut bases = Vec::new();
+        for candidate in &candidates {
+            let mut others = candidates.clone();
+            others.retain(|other| other != candidate);
+            // A wrong clock can let a common ancestor be found before its descendant.
+            let is_behind_another = !others.is_empty()
+                && (self.common_ancestors(*candidate, &others)?.1).has(*candidate, FROM_RIGHT);
+            if !is_behind_another {
+                bases.push((self.objects.node(*candidate)?.seconds, graph.id(*candidate)));
+            }
+        }
+        bases.sort_by_key(|(seconds, _)| std::cmp::Reverse(*seconds));
+        Ok(bases.into_iter().map(|(_, id)| id).collect())
+    }
+
+    /// How many commits only `ours` has, and how many only `theirs` has.
+    pub fn ahead_behind(&self, ours: ObjectId, theirs: ObjectId) -> Result<(u32, u32)> {
+        if ours == theirs {
+            return Ok((0, 0));
+        }
+        let pair = self.objects.key_of(&[ours.as_bytes(), theirs.as_bytes()]);
+        let distance = self.objects.fact(pair, || {
+            let range = Range {
+                include: vec![ours, theirs],
+                exclude: self.merge_bases(ours, theirs)?,
+            };
+            let mut walk = Walk::new(self, &range, Bounds::default())?;
+            let mut distance = Distance(0, 0);
+            while let Some(commit) = walk.next() {
+                match walk.is_from_first(commit?) {
+                    true => distance.0 += 1,
+                    false => distance.1 += 1,
+                }
+            }
+            Ok(distance)
+        })?;
+        Ok((distance.0, distance.1))
+    }
+
+    /// Spreads a mark from each side until they meet. Returns where they met, and all marks.
+    fn common_ancestors(&self, left: Number, rights: &[Number]) -> Result<(Vec<Number>, Marks)> {
+        let mut marks = Marks::default();
+        let mut queue = DateQueue::default();
+        let sides = rights.iter().map(|right| (*right, FROM_RIGHT));
+        for (tip, side) in [(left, FROM_LEFT)].into_iter().chain(sides) {
+            marks.add(tip, side);
+            queue.push(tip, self.objects.node(tip)?.seconds);
+        }
+        let mut met = Vec::new();
+        while queue.waiting().any(|commit| !marks.has(commit, SUPERSEDED))
+            && let Some(commit) = queue.pop()
+        {
+            self.check_cancelled()?;
+            let mut inherited = marks.get(commit);
+            if inherited == FROM_LEFT | FROM_RIGHT {
+                inherited |= SUPERSEDED;
+                if !met.contains(&commit) {
+                    met.push(commit);
+                }
+            }
+            for parent in &self.objects.node(commit)?.parents {
+                if marks.add(*parent, inherited) {
+                    queue.push(*parent, self.objects.node(*parent)?.seconds);
+                }
+            }
+        }
+        met.retain(|commit| !marks.has(*commit, SUPERSEDED));
+        Ok((met, marks))
+    }
+}

@@ -1,0 +1,200 @@
+//! Listing and searching commits.
+
+use foldhash::HashMap;
+use gix::ObjectId;
+use gix::objs::Kind;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::graph::Number;
+use super::sketch::Needle;
+use super::walk::{Bounds, Walk};
+use super::{CommitSummary, Mailmap, dates};
+use crate::refs::Range;
+use crate::text::is_false;
+use crate::{Error, Repo, Result};
+
+const DEFAULT_LIMIT: u32 = 50;
+const HIGHEST_LIMIT: u32 = 1000;
+/// The object database looks up no shorter prefix.
+const SHORTEST_PREFIX: usize = 4;
+
+/// Which commits to list. All the filters that are given must match.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LogRequest {
+    /// Revision or range (a..b). Default: HEAD, all branches and tags.
+    #[serde(rename = "ref")]
+    pub revision: Option<String>,
+    /// Text in the message, any case.
+    pub message: Option<String>,
+    /// Text in the author's name or email, any case.
+    pub author: Option<String>,
+    /// Prefix of the id.
+    pub hash: Option<String>,
+    /// Commits that change this file or folder.
+    pub path: Option<String>,
+    /// Commits that add or remove this text (git log -S).
+    pub code: Option<String>,
+    /// Earliest date, such as 2026-03-01.
+    pub since: Option<String>,
+    /// Latest date.
+    pub until: Option<String>,
+    /// Default 50, at most 1000.
+    pub limit: Option<u32>,
+}
+
+/// The commits that were found.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Log {
+    /// In git's order.
+    pub commits: Vec<CommitSummary>,
+    /// Set if some text was not UTF-8.
+    #[serde(skip_serializing_if = "is_false")]
+    pub lossy: bool,
+}
+
+impl Repo {
+    /// Lists commits as `git log` does.
+    pub fn log(&self, request: &LogRequest) -> Result<Log> {
+        let mut limit = checked_limit(request.limit, DEFAULT_LIMIT)?;
+        let path = request.path.as_deref().map(|path| self.path(path));
+        let bounds = Bounds {
+            since: request.since.as_deref().map(dates::since).transpose()?,
+            until: request.until.as_deref().map(dates::until).transpose()?,
+            path: path.transpose()?,
+        };
+        let mailmap = self.mailmap()?;
+        let mut filter = Filter::new(self, request, &mailmap)?;
+        if let Some(hex) = filter
+            .hash
+            .as_ref()
+            .filter(|hex| hex.len() >= SHORTEST_PREFIX)
+        {
+            limit = limit.min(self.objects.with_prefix(hex)?.len());
+        }
+        let range = match request.revision.as_deref() {
+            Some("HEAD") if self.refs().head()?.id.is_none() => Range::default(),
+            Some(revision) => self.resolve_range(revision)?,
+            None => self.everything()?,
+        };
+        let walk = Walk::new(self, &range, bounds)?;
+        self.start_warm_up();
+        let matching = walk.filter_map(|commit| commit.and_then(|c| filter.keep(c)).transpose());
+        let found: Vec<Number> = matching.take(limit).collect::<Result<_>>()?;
+        let mut lossy = false;
+        let ids = found
+            .into_iter()
+            .map(|commit| self.objects.graph.id(commit));
+        let commits = ids.map(|id| self.summarize(id, &mailmap, &mut lossy));
+        Ok(Log {
+            commits: commits.collect::<Result<_>>()?,
+            lossy,
+        })
+    }
+
+    /// The newest commit whose message `matches`, among the ancestors of `start` or of any ref.
+    pub(crate) fn newest_with_message(
+        &self,
+        start: Option<ObjectId>,
+        matches: impl Fn(&[u8]) -> bool,
+    ) -> Result<Option<ObjectId>> {
+        let range = start.map_or_else(|| self.everything(), |id| Ok(Range::from_tip(id)))?;
+        for commit in Walk::new(self, &range, Bounds::default())? {
+            let id = self.objects.graph.id(commit?);
+            if matches(self.objects.read_commit(id)?.message()) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
+    }
+
+    /// As `HEAD --branches --remotes --tags`.
+    fn everything(&self) -> Result<Range> {
+        let refs = self.refs();
+        let mut include = Vec::from_iter(refs.head()?.id);
+        for tip in refs.all()?.iter() {
+            if tip.name.starts_with(b"refs/heads/") || tip.name.starts_with(b"refs/remotes/") {
+                include.push(tip.id);
+            } else if tip.name.starts_with(b"refs/tags/")
+                && let (id, Kind::Commit) = self.objects.peel_tags(tip.id)?
+            {
+                include.push(id);
+            }
+        }
+        let exclude = Vec::new();
+        Ok(Range { include, exclude })
+    }
+}
+
+pub(super) fn checked_limit(limit: Option<u32>, default: u32) -> Result<usize> {
+    match limit.unwrap_or(default) {
+        limit @ 1..=HIGHEST_LIMIT => Ok(limit as usize),
+        _ => Err(Error::invalid(
+            "limit",
+            format!("must be from 1 to {HIGHEST_LIMIT}"),
+        )),
+    }
+}
+
+/// The filters that look at one commit at a time.
+struct Filter<'a> {
+    repo: &'a Repo,
+    mailmap: &'a Mailmap,
+    hash: Option<String>,
+    message: Option<Needle>,
+    author: Option<Needle>,
+    author_verdicts: HashMap<u32, bool>,
+}
+
+impl<'a> Filter<'a> {
+    fn new(repo: &'a Repo, request: &LogRequest, mailmap: &'a Mailmap) -> Result<Self> {
+        let hash = request
+            .hash
+            .as_ref()
+            .map(|hex| hex.trim().to_ascii_lowercase());
+        if hash
+            .iter()
+            .any(|hex| !hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
+        {
+            return Err(Error::invalid("hash", "must be hexadecimal digits"));
+        }
+        Ok(Self {
+            repo,
+            mailmap,
+            hash,
+            message: request.message.as_deref().map(Needle::new),
+            author: request.author.as_deref().map(Needle::new),
+            author_verdicts: HashMap::default(),
+        })
+    }
+
+    fn keep(&mut self, commit: Number) -> Result<Option<Number>> {
+        let objects = &self.repo.objects;
+        let (id, node) = (objects.graph.id(commit), objects.node(commit)?);
+        if let Some(prefix) = &self.hash
+            && !id
+                .hex_to_buf(&mut gix::hash::Kind::hex_buf())
+                .starts_with(prefix)
+        {
+            return Ok(None);
+        }
+        if let Some(needle) = &self.author {
+            let verdict = self.author_verdicts.entry(node.author).or_insert_with(|| {
+                let (name, email) = objects.graph.author(node.author);
+                let (name, email) = self.mailmap.resolve_parts(name, email);
+                needle.is_in(&[name, b" <", email, b">"].concat())
+            });
+            if !*verdict {
+                return Ok(None);
+            }
+        }
+        if let Some(needle) = &self.message
+            && !(needle.may_be_in(&node.message)
+                && needle.is_in(objects.read_commit(id)?.message()))
+        {
+            return Ok(None);
+        }
+        Ok(Some(commit))
+    }
+}

@@ -1,0 +1,67 @@
+//! The bookkeeping that every walk needs.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::graph::Number;
+
+/// Commits waiting for their turn: the newest first, and among equal dates the first to arrive.
+#[derive(Default)]
+pub(super) struct DateQueue {
+    heap: BinaryHeap<(i64, Reverse<u32>, Number)>,
+    arrivals: u32,
+}
+
+impl DateQueue {
+    pub fn push(&mut self, commit: Number, seconds: i64) {
+        self.arrivals += 1;
+        self.heap.push((seconds, Reverse(self.arrivals), commit));
+    }
+
+    pub fn pop(&mut self) -> Option<Number> {
+        self.heap.pop().map(|(.., commit)| commit)
+    }
+
+    pub fn newest_date(&self) -> Option<i64> {
+        self.heap.peek().map(|(seconds, ..)| *seconds)
+    }
+
+    /// The waiting commits, in no order.
+    pub fn waiting(&self) -> impl Iterator<Item = Number> {
+        self.heap.iter().map(|(.., commit)| *commit)
+    }
+}
+
+/// A value for each commit, which starts as the default.
+#[derive(Default)]
+pub(super) struct PerCommit<T>(Vec<T>);
+
+impl<T: Copy + Default> PerCommit<T> {
+    pub fn get(&self, commit: Number) -> T {
+        self.0.get(commit.index()).copied().unwrap_or_default()
+    }
+
+    pub fn at(&mut self, commit: Number) -> &mut T {
+        if commit.index() >= self.0.len() {
+            self.0
+                .resize((commit.index() + 1).next_power_of_two(), T::default());
+        }
+        &mut self.0[commit.index()]
+    }
+}
+
+/// Eight flags for each commit.
+pub(super) type Marks = PerCommit<u8>;
+
+impl Marks {
+    pub fn has(&self, commit: Number, flags: u8) -> bool {
+        self.get(commit) & flags == flags
+    }
+
+    /// Sets `flags`, and tells whether any of them was new.
+    pub fn add(&mut self, commit: Number, flags: u8) -> bool {
+        let marks = self.at(commit);
+        let before = std::mem::replace(marks, *marks | flags);
+        before & flags != flags
+    }
+}

@@ -1,0 +1,252 @@
+//! The object database: commits, trees, blobs and tags by id.
+
+mod commit;
+mod rewrites;
+mod tree;
+mod tree_diff;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::objs::{Find, FindHeader, Kind};
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+
+pub(crate) use commit::{Commit, Signature};
+pub(crate) use tree::{Entry, Mode, Tree};
+pub(crate) use tree_diff::Delta;
+
+use crate::cache::{DeltaBase, Fact, Memory, Scope, Sources};
+use crate::history::Graph;
+use crate::refs::Refs;
+use crate::repo::{Config, Location};
+use crate::{Error, Result};
+
+/// One repository's objects, with its packs as they were at the start of a call. Any number of
+/// threads can read at once.
+pub(crate) struct Objects {
+    pub hash: gix::hash::Kind,
+    pub memory: Arc<Memory>,
+    /// Outlives a repack, as do the facts in `scope`.
+    pub graph: Arc<Graph>,
+    scope: Scope,
+    rewrites: rewrites::Rewrites,
+    store: Arc<gix::odb::Store>,
+    /// Pack numbers and offsets mean something else after a repack.
+    pack_scope: Scope,
+    folders: Vec<PathBuf>,
+    /// gix's handles serve one thread at a time.
+    idle_handles: Mutex<Vec<Box<gix::odb::HandleArc>>>,
+}
+
+/// A file's content.
+pub(crate) struct Blob(pub Vec<u8>);
+
+impl Fact for Blob {
+    fn weight(&self) -> usize {
+        self.0.capacity()
+    }
+}
+
+/// The first object that is not a tag, on the way from some object.
+struct Peeled(ObjectId, Kind);
+
+impl Fact for Peeled {
+    fn weight(&self) -> usize {
+        size_of::<Self>()
+    }
+}
+
+impl Objects {
+    pub fn open(
+        location: &Location,
+        config: &Config,
+        refs: &Refs<'_>,
+        memory: &Arc<Memory>,
+        sources: &mut Sources,
+        outdated: Option<&Arc<Self>>,
+    ) -> Result<Self> {
+        let own = location.common_dir.join("objects");
+        let folders = object_folders(own.clone(), sources)?;
+        let rewrites = rewrites::Rewrites::load(location, config, refs, sources)?;
+        let options = gix::odb::store::init::Options {
+            current_dir: Some(own.clone()),
+            ..Default::default()
+        };
+        let replaced = &mut rewrites.replaced.iter().copied();
+        let store = gix::odb::Store::at_opts(own.clone(), config.hash, replaced, options);
+        let kept = outdated.filter(|old| old.hash == config.hash && old.rewrites == rewrites);
+        Ok(Self {
+            hash: config.hash,
+            memory: Arc::clone(memory),
+            graph: kept.map_or_else(|| Graph::new(memory), |old| Arc::clone(&old.graph)),
+            scope: kept.map_or_else(|| memory.new_scope(), |old| old.scope),
+            store: Arc::new(store.map_err(|error| Error::io(&own, error))?),
+            pack_scope: memory.new_scope(),
+            rewrites,
+            folders,
+            idle_handles: Mutex::default(),
+        })
+    }
+
+    /// The repository's own object folder and those that it borrows from, resolved.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.folders
+    }
+
+    /// Returns the fact of type `T` about `id`, computing it if it is not remembered.
+    pub fn fact<T: Fact>(&self, id: ObjectId, find: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        self.memory.fact(self.scope, id, find)
+    }
+
+    /// An id for a [`fact`](Self::fact) that follows from several things at once.
+    pub fn key_of(&self, parts: &[&[u8]]) -> ObjectId {
+        let mut digest = Sha256::new();
+        for part in parts {
+            digest.update(part.len().to_le_bytes());
+            digest.update(part);
+        }
+        ObjectId::Sha256(digest.finalize().into())
+    }
+
+    /// Reads an object of `kind` into `buffer`, without remembering it. For one-off scans.
+    pub fn read<'b>(&self, id: ObjectId, kind: Kind, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+        if kind == Kind::Tree && id.is_empty_tree() {
+            buffer.clear();
+            return Ok(buffer);
+        }
+        let found = self.with_handle(|handle| handle.try_find(&id, buffer));
+        let found = found.map_err(|error| damaged(id, error))?;
+        let found = found.ok_or(Error::MissingObject(id))?;
+        if found.kind != kind {
+            return Err(damaged(id, format!("it is a {}, not a {kind}", found.kind)));
+        }
+        Ok(found.data)
+    }
+
+    /// Reads an object of `kind` into a buffer of its own.
+    pub fn read_owned(&self, id: ObjectId, kind: Kind) -> Result<Vec<u8>> {
+        let mut buffer = Vec::new();
+        let data = self.read(id, kind, &mut buffer)?;
+        // gix decodes in a buffer of twice the size, and a loose object comes after its header.
+        Ok(data.to_vec())
+    }
+
+    /// A file's content, remembered for later calls.
+    pub fn blob(&self, id: ObjectId) -> Result<Arc<Blob>> {
+        self.fact(id, || self.read_owned(id, Kind::Blob).map(Blob))
+    }
+
+    /// An object's kind and size, without decoding all of it.
+    pub fn header(&self, id: ObjectId) -> Result<gix::objs::Header> {
+        let found = self.with_handle(|handle| handle.try_header(&id));
+        (found.map_err(|error| damaged(id, error))?).ok_or(Error::MissingObject(id))
+    }
+
+    /// Follows tags until something else is reached.
+    pub fn peel_tags(&self, start: ObjectId) -> Result<(ObjectId, Kind)> {
+        let peeled = self.fact(start, || {
+            let mut seen = HashSet::new();
+            let mut id = start;
+            // Replacement refs can make a tag point to itself.
+            while seen.insert(id) {
+                let kind = self.header(id)?.kind;
+                if kind != Kind::Tag {
+                    return Ok(Peeled(id, kind));
+                }
+                let tag = self.read_owned(id, Kind::Tag)?;
+                let target = gix::objs::TagRefIter::from_bytes(&tag, self.hash).target_id();
+                id = target.map_err(|error| damaged(id, error))?;
+            }
+            Err(damaged(start, "its tags form a loop"))
+        })?;
+        Ok((peeled.0, peeled.1))
+    }
+
+    /// The object of `kind` that `id` is or leads to, as `id^{kind}`.
+    pub fn peel_to(&self, id: ObjectId, kind: Kind) -> Result<Option<ObjectId>> {
+        if kind == Kind::Tag {
+            return Ok((self.header(id)?.kind == kind).then_some(id));
+        }
+        if id.is_empty_tree() {
+            return Ok((kind == Kind::Tree).then_some(id));
+        }
+        Ok(match self.peel_tags(id)? {
+            (id, found) if found == kind => Some(id),
+            (id, Kind::Commit) if kind == Kind::Tree => Some(self.commit(id)?.tree),
+            _ => None,
+        })
+    }
+
+    /// Every object whose id starts with `hex`, which has four digits or more.
+    pub fn with_prefix(&self, hex: &str) -> Result<Vec<ObjectId>> {
+        let empty_tree = ObjectId::empty_tree(self.hash);
+        if hex == empty_tree.to_string() {
+            return Ok(vec![empty_tree]);
+        }
+        let padded = format!("{hex:0<width$}", width = self.hash.len_in_hex());
+        let id = ObjectId::from_hex(padded.as_bytes()).ok();
+        let id = id.filter(|id| id.kind() == self.hash);
+        let Some(prefix) = id.and_then(|id| gix::hash::Prefix::new(&id, hex.len()).ok()) else {
+            return Ok(Vec::new());
+        };
+        let mut found = HashSet::new();
+        self.with_handle(|handle| handle.lookup_prefix(prefix, Some(&mut found)))
+            .map_err(|error| Error::corrupt("the pack indexes", error))?;
+        Ok(found.into_iter().collect())
+    }
+
+    /// Runs `job` with a gix handle that no other thread is using.
+    pub fn with_handle<T>(&self, job: impl FnOnce(&gix::odb::HandleArc) -> T) -> T {
+        let idle = self.idle_handles.lock().pop();
+        let handle = idle.unwrap_or_else(|| {
+            let bases = SharedDeltaBases(Arc::clone(&self.memory), self.pack_scope);
+            let handle = self.store.to_cache_arc();
+            Box::new(handle.with_pack_cache(move || Box::new(bases.clone())))
+        });
+        let result = job(&handle);
+        self.idle_handles.lock().push(handle);
+        result
+    }
+}
+
+fn damaged(id: ObjectId, cause: impl ToString) -> Error {
+    Error::corrupt(format_args!("object {id}"), cause)
+}
+
+fn object_folders(own: PathBuf, sources: &mut Sources) -> Result<Vec<PathBuf>> {
+    sources.add(own.join("info/alternates"));
+    let borrowed = gix::odb::alternate::resolve(own.clone(), &own)
+        .map_err(|_| Error::corrupt("objects/info/alternates", "it is malformed or circular"))?;
+    let mut folders = Vec::new();
+    for folder in [own].into_iter().chain(borrowed) {
+        sources.add(folder.join("info/alternates"));
+        sources.add(folder.join("pack"));
+        folders.push(dunce::canonicalize(&folder).unwrap_or(folder));
+    }
+    Ok(folders)
+}
+
+/// Lets every handle use the bases that any other has decoded.
+#[derive(Clone)]
+struct SharedDeltaBases(Arc<Memory>, Scope);
+
+impl gix::odb::pack::cache::DecodeEntry for SharedDeltaBases {
+    fn put(&mut self, pack: u32, offset: u64, data: &[u8], kind: Kind, compressed_size: usize) {
+        let base = DeltaBase {
+            data: data.into(),
+            kind,
+            compressed_size,
+        };
+        self.0.keep_delta_base((self.1, pack, offset), base);
+    }
+
+    fn get(&mut self, pack: u32, offset: u64, out: &mut Vec<u8>) -> Option<(Kind, usize)> {
+        let base = self.0.delta_base((self.1, pack, offset))?;
+        out.clear();
+        out.extend_from_slice(&base.data);
+        Some((base.kind, base.compressed_size))
+    }
+}

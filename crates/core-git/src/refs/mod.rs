@@ -1,0 +1,183 @@
+//! Branches, tags and `HEAD`, and the revisions that are spelled with them.
+
+mod files;
+mod revision;
+mod upstream;
+
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::bstr::{BStr, BString, ByteSlice};
+
+pub(crate) use revision::Range;
+
+use crate::Result;
+use crate::cache::{Fresh, Sources};
+use crate::libgit2::Reftable;
+use crate::repo::{Config, Location};
+
+/// git follows no more symbolic refs in a row than this.
+const MOST_SYMBOLIC_HOPS: usize = 5;
+
+/// The names that git tries for a short one, in order, as the text before and after it.
+const SEARCH_RULES: [(&str, &str); 6] = [
+    ("", ""),
+    ("refs/", ""),
+    ("refs/tags/", ""),
+    ("refs/heads/", ""),
+    ("refs/remotes/", ""),
+    ("refs/remotes/", "/HEAD"),
+];
+
+/// A ref under `refs/`, and the object that it finally points to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ref {
+    /// The full name, such as `refs/heads/main`.
+    pub name: BString,
+    /// The object; for an annotated tag, the tag object.
+    pub id: ObjectId,
+    /// Whether it points to another ref, as `refs/remotes/origin/HEAD` does.
+    pub symbolic: bool,
+}
+
+/// What a worktree has checked out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Head {
+    /// The branch's full name; `None` if detached.
+    pub branch: Option<BString>,
+    /// The commit; `None` if the branch is unborn.
+    pub id: Option<ObjectId>,
+}
+
+impl Head {
+    /// The branch's name without `refs/heads/`.
+    pub fn branch_name(&self) -> Option<String> {
+        (self.branch.as_ref()).map(|name| short_name(name).to_string())
+    }
+}
+
+/// A full name without its `refs/heads/`, `refs/remotes/` or `refs/tags/`.
+pub(crate) fn short_name(full: &[u8]) -> &BStr {
+    ["refs/heads/", "refs/remotes/", "refs/tags/"]
+        .iter()
+        .find_map(|prefix| full.strip_prefix(prefix.as_bytes()))
+        .unwrap_or(full)
+        .as_bstr()
+}
+
+/// What a ref holds.
+#[derive(Clone, Debug)]
+pub(crate) enum Target {
+    Object(ObjectId),
+    Symbolic(BString),
+}
+
+/// One line of a reflog.
+pub(crate) struct LogEntry {
+    pub old: ObjectId,
+    pub new: ObjectId,
+    pub seconds: i64,
+    pub message: BString,
+}
+
+/// One of git's two ways to store refs. Names are full and valid.
+pub(crate) trait Storage {
+    fn read(&self, name: &BStr) -> Result<Option<Target>>;
+    /// The refs below `prefix`, which ends in a slash.
+    fn list(&self, prefix: &str, sources: &mut Sources) -> Result<Vec<(BString, Target)>>;
+    /// Oldest first.
+    fn log(&self, name: &BStr) -> Result<Vec<LogEntry>>;
+}
+
+/// What is kept about a worktree's refs.
+#[derive(Default)]
+pub(crate) struct RefCache {
+    packed: Fresh<files::Packed>,
+    all: Fresh<Vec<Ref>>,
+}
+
+/// Reads refs. Every answer reflects the disk at the moment of asking.
+pub struct Refs<'repo> {
+    config: &'repo Config,
+    cache: &'repo RefCache,
+    storage: Box<dyn Storage + 'repo>,
+}
+
+impl<'repo> Refs<'repo> {
+    pub(crate) fn new(at: &'repo Location, config: &'repo Config, cache: &'repo RefCache) -> Self {
+        let format = config.string("extensions.refStorage");
+        let storage: Box<dyn Storage> = if format.is_some_and(|format| format == "reftable") {
+            Box::new(Reftable::new(at))
+        } else {
+            Box::new(files::Files::new(at, config.hash, &cache.packed))
+        };
+        Self {
+            config,
+            cache,
+            storage,
+        }
+    }
+
+    /// What is checked out.
+    pub fn head(&self) -> Result<Head> {
+        let (name, id) = self.follow("HEAD".into())?;
+        Ok(Head {
+            branch: (name != "HEAD").then_some(name),
+            id,
+        })
+    }
+
+    /// The object that a full name such as `refs/heads/main` or `ORIG_HEAD` points to.
+    pub fn find(&self, name: impl AsRef<[u8]>) -> Result<Option<ObjectId>> {
+        Ok(self.follow(name.as_ref().into())?.1)
+    }
+
+    /// Every ref under `refs/`, sorted by name. Broken ones are left out, as git leaves them out.
+    pub fn all(&self) -> Result<Arc<Vec<Ref>>> {
+        self.cache.all.get(|sources| self.list("refs/", sources))
+    }
+
+    pub(crate) fn list(&self, prefix: &str, sources: &mut Sources) -> Result<Vec<Ref>> {
+        let mut refs = Vec::new();
+        for (name, target) in self.storage.list(prefix, sources)? {
+            let (id, symbolic) = match target {
+                Target::Object(id) => (Some(id), false),
+                Target::Symbolic(other) => (self.find(other).ok().flatten(), true),
+            };
+            refs.extend(id.map(|id| Ref { name, id, symbolic }));
+        }
+        refs.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(refs)
+    }
+
+    /// The full name and object of a short name, by git's search rules.
+    pub(crate) fn search(&self, short: &BStr) -> Result<Option<(BString, ObjectId)>> {
+        for (before, after) in SEARCH_RULES {
+            let name: BString = [before.as_bytes(), short, after.as_bytes()].concat().into();
+            if let Some(id) = self.find(&name)? {
+                return Ok(Some((name, id)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The last name in a chain of symbolic refs, and its object if it exists.
+    pub(crate) fn follow(&self, mut name: BString) -> Result<(BString, Option<ObjectId>)> {
+        for _ in 0..=MOST_SYMBOLIC_HOPS {
+            if gix::validate::reference::name(name.as_bstr()).is_err() {
+                break;
+            }
+            match self.storage.read(name.as_bstr())? {
+                Some(Target::Object(id)) => return Ok((name, Some(id))),
+                Some(Target::Symbolic(next)) => name = next,
+                None => break,
+            }
+        }
+        Ok((name, None))
+    }
+
+    /// A ref's reflog, oldest first.
+    pub(crate) fn log(&self, name: &BStr) -> Result<Vec<LogEntry>> {
+        self.storage.log(name)
+    }
+}

@@ -1,0 +1,121 @@
+//! A worktree's git configuration, from every file that git would read.
+
+use std::path::{Path, PathBuf};
+
+use gix::bstr::{BString, ByteSlice};
+use gix::config::Source;
+use gix::open::{Options, Permissions};
+
+use super::Location;
+use crate::cache::Sources;
+use crate::{Error, Result};
+
+/// The configuration as it stood at the start of a call.
+pub(crate) struct Config {
+    opened: gix::ThreadSafeRepository,
+    file: gix::config::File,
+    /// Whether the user's and the system's files are read, besides the repository's own.
+    pub reads_user_files: bool,
+    pub hash: gix::hash::Kind,
+    /// Where `core.worktree` points, if it is set.
+    pub configured_root: Option<PathBuf>,
+}
+
+impl Config {
+    pub fn load(
+        location: &Location,
+        reads_user_files: bool,
+        sources: &mut Sources,
+    ) -> Result<Self> {
+        sources.add(location.common_dir.join("config"));
+        sources.add(location.git_dir.join("config.worktree"));
+        let permissions = if reads_user_files {
+            for source in [Source::System, Source::Git, Source::User] {
+                if let Some(path) = source.storage_location(&mut gix::path::env::var) {
+                    sources.add(path);
+                }
+            }
+            Permissions::all()
+        } else {
+            let mut isolated = Permissions::isolated();
+            isolated.config.includes = true;
+            isolated
+        };
+        // Cloning is gix's way to ignore GIT_DIR and its kin, which describe the caller's
+        // repository. Full trust is safe because no read starts a program that a value names.
+        let repo = (Options::default().clone_without_trust())
+            .permissions(permissions)
+            .with_enforced_trust(gix::sec::Trust::Full)
+            .open_path_as_is(true)
+            .lossy_config(true)
+            .open(&location.git_dir)
+            .map_err(|_| Error::BadConfig)?;
+        let file = repo.config_snapshot().plumbing().clone();
+        add_includes(&file, location, sources);
+        let configured_root = (file.string("core.worktree"))
+            .filter(|_| !location.is_linked())
+            .map(|root| location.git_dir.join(root.to_path_lossy()))
+            .map(|root| dunce::canonicalize(&root).unwrap_or(root));
+        Ok(Self {
+            hash: repo.object_hash(),
+            opened: repo.into_sync(),
+            file,
+            reads_user_files,
+            configured_root,
+        })
+    }
+
+    /// gix's view of the repository, for what it derives from configuration. Objects, refs and the
+    /// index are not read through it, because its caches can go stale.
+    pub fn gix(&self) -> gix::Repository {
+        self.opened.to_thread_local()
+    }
+
+    pub fn file(&self) -> &gix::config::File {
+        &self.file
+    }
+
+    pub fn boolean(&self, key: &str) -> Option<bool> {
+        self.file.boolean(key).ok().flatten()
+    }
+
+    pub fn integer(&self, key: &str) -> Option<i64> {
+        self.file.integer(key).ok().flatten()
+    }
+
+    pub fn string(&self, key: &str) -> Option<BString> {
+        self.file.string(key)
+    }
+
+    /// A path value, with `~` expanded.
+    pub fn path(&self, key: &str) -> Option<PathBuf> {
+        self.string(key).map(|value| expand(&value))
+    }
+
+    /// Whether the value in force for `key` comes from the repository rather than from the user.
+    pub fn is_set_by_repository(&self, key: &str) -> bool {
+        (self.file.raw_value_with_section_filter(key, |_| true)).is_ok_and(|(_, section)| {
+            section.meta().source.kind() == gix::config::source::Kind::Repository
+        })
+    }
+}
+
+fn expand(value: &[u8]) -> PathBuf {
+    let path = value.to_path_lossy();
+    gitward_host::expand_home(&path).unwrap_or_else(|_| path.into_owned())
+}
+
+/// An included file counts even while it is missing or its condition is false.
+fn add_includes(file: &gix::config::File, location: &Location, sources: &mut Sources) {
+    let includes = ["include", "includeIf"].map(|name| file.sections_by_name(name));
+    for section in includes.into_iter().flatten().flatten() {
+        let including = section.meta().path.as_deref().and_then(Path::parent);
+        for value in section.values("path") {
+            sources.add(including.unwrap_or(Path::new("")).join(expand(&value)));
+        }
+        let condition = section.header().subsection_name();
+        if condition.is_some_and(|condition| condition.starts_with(b"onbranch:")) {
+            sources.add(location.git_dir.join("HEAD"));
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Reads of real repositories, compared with git's answers.
+
+#![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
+
+use gitward_core_git::{Engine, EngineOptions, Repo};
+use gitward_testkit::TestRepo;
+
+/// An engine that leaves the real home folder alone.
+fn engine() -> Engine {
+    Engine::new(EngineOptions {
+        user_config: false,
+        ..EngineOptions::default()
+    })
+}
+
+/// Opens a repository with empty caches.
+fn open(repo: &TestRepo) -> Repo {
+    engine().open(repo.path()).unwrap()
+}
