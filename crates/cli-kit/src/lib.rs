@@ -1,1 +1,40 @@
 //! What the gitward command lines share.
+//!
+//! [`Call`] and [`Completions`] are subcommands to put in a clap enum. A `main` returns through
+//! [`finish`], which prints a [`Failure`] with its hint and picks the exit code. Output goes through
+//! [`print_line`], for which a closed pipe is no error.
+//!
+//! ```
+//! use std::process::ExitCode;
+//!
+//! use clap::Parser;
+//! use gitward_cli_kit::{Call, Completions, Failure, finish};
+//! use gitward_mcp_protocol::{CallContext, ToolSet};
+//!
+//! #[derive(Parser)]
+//! enum Cli {
+//!     Call(Call),
+//!     Completions(Completions),
+//! }
+//!
+//! fn run(cli: Cli) -> Result<(), Failure> {
+//!     match cli {
+//!         Cli::Call(call) => call.run(&ToolSet::default(), CallContext::default()),
+//!         Cli::Completions(completions) => completions.run::<Cli>(),
+//!     }
+//! }
+//!
+//! let cli = Cli::parse_from(["example", "call", "no_such_tool"]);
+//! assert_eq!(finish(run(cli)), ExitCode::from(2));
+//! ```
+
+mod call;
+mod completions;
+mod failure;
+mod output;
+
+pub use call::Call;
+pub use completions::Completions;
+pub use failure::{Failure, finish};
+pub use gitward_host::{visible, visible_lines};
+pub use output::{print_json, print_line, print_note};

@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::Semaphore;
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 pub use self::handler::Handler;
@@ -103,4 +104,20 @@ pub fn runtime() -> io::Result<Runtime> {
         .enable_all()
         .thread_stack_size(STACK_BYTES)
         .build()
+}
+
+/// Runs the messages of a batch side by side, and joins the answers, if any, into a JSON array.
+pub async fn answer_batch(
+    answers: Vec<impl Future<Output = Option<String>> + Send + 'static>,
+) -> Option<String> {
+    let mut texts = Vec::new();
+    let mut running: JoinSet<_> = (answers.into_iter().enumerate())
+        .map(|(index, answer)| async move { Some((index, answer.await?)) })
+        .collect();
+    while let Some(answer) = running.join_next().await {
+        texts.extend(answer.ok().flatten());
+    }
+    texts.sort_unstable_by_key(|&(index, _)| index);
+    let texts: Vec<String> = texts.into_iter().map(|(_, text)| text).collect();
+    (!texts.is_empty()).then(|| format!("[{}]", texts.join(",")))
 }

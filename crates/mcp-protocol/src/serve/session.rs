@@ -60,10 +60,15 @@ pub struct Session {
 }
 
 #[derive(Default)]
-struct State {
+struct Handshake {
     client_name: Option<String>,
     locale: Option<String>,
     refuses_batches: bool,
+}
+
+#[derive(Default)]
+struct State {
+    handshake: Handshake,
     requests_seen: u64,
     /// By serial number, as a careless client may use one id twice.
     in_flight: HashMap<u64, (Value, CancellationToken)>,
@@ -77,6 +82,16 @@ impl Session {
             connection: Connection::default(),
             state: Arc::default(),
         }
+    }
+
+    /// Moves what the handshake said to a new session, with a connection of its own. It is for a
+    /// transport on which a session outlives the link that opened it.
+    #[must_use]
+    pub fn hand_over(&self) -> Self {
+        let session = Self::new(&self.server);
+        let handshake = std::mem::take(&mut self.state().handshake);
+        session.state().handshake = handshake;
+        session
     }
 
     /// Says that the client has left. Calls under way go on.
@@ -93,7 +108,8 @@ impl Session {
                 Fault::new(&fault::NOT_JSON).with("reason", error),
             ),
             Ok(Value::Array(batch)) => {
-                if self.state().refuses_batches || !(1..=MAX_BATCH).contains(&batch.len()) {
+                if self.state().handshake.refuses_batches || !(1..=MAX_BATCH).contains(&batch.len())
+                {
                     let fault = Fault::new(&fault::BAD_BATCH).with("limit", MAX_BATCH);
                     return refuse(ErrorCode::INVALID_REQUEST, fault);
                 }
@@ -158,11 +174,12 @@ impl Session {
     fn note_handshake(&self, params: &Value) {
         let name = |value: &Value| Some(json_text::shorten(value.as_str()?, NAME_BYTES));
         let with_batches = [ProtocolVersion::V_2024_11_05, ProtocolVersion::V_2025_03_26];
-        let mut state = self.state();
-        state.client_name = name(&params["clientInfo"]["name"]);
-        state.locale = name(&params["locale"]);
-        state.refuses_batches =
-            !(with_batches.iter()).any(|version| params["protocolVersion"] == version.as_str());
+        let asked = &params["protocolVersion"];
+        self.state().handshake = Handshake {
+            client_name: name(&params["clientInfo"]["name"]),
+            locale: name(&params["locale"]),
+            refuses_batches: !with_batches.iter().any(|one| asked == one.as_str()),
+        };
     }
 
     fn ticket(&self, id: &Value, method: &str, params: &Value) -> Ticket {
@@ -208,7 +225,7 @@ impl Session {
     }
 
     pub(super) fn locale(&self) -> Option<String> {
-        self.state().locale.clone()
+        self.state().handshake.locale.clone()
     }
 
     pub(super) fn render(&self, fault: &Fault) -> ToolError {
@@ -220,8 +237,8 @@ impl Session {
         CallContext {
             cancel: Default::default(),
             connection: self.connection.clone(),
-            client_name: state.client_name.clone(),
-            locale: state.locale.clone(),
+            client_name: state.handshake.client_name.clone(),
+            locale: state.handshake.locale.clone(),
             progress: None,
         }
     }
