@@ -10,6 +10,7 @@ const CLIENT_NAME: &str = "command line";
 
 /// Run one tool, with the same checks as for a client, and print its result
 #[derive(Clone, Debug, clap::Args)]
+#[group(skip)]
 pub struct Call {
     /// The tool's name
     tool: String,

@@ -10,6 +10,8 @@ mod path;
 mod refs;
 mod repo;
 mod text;
+#[cfg(feature = "mcp")]
+pub mod tools;
 mod worktree;
 
 pub use error::{Error, Result};

@@ -72,6 +72,12 @@ pub(super) fn find<'a>(fields: &[Field<'a>], name: &str) -> Option<&'a str> {
     field.map(|field| field.value)
 }
 
+/// Adds a member to a serialised object that already has one. `key` has its quotes.
+pub(super) fn append(object: &mut String, key: &str, value: &str) {
+    object.pop();
+    object.extend([",", key, ":", value, "}"]);
+}
+
 /// What becomes of a field when its object does not fit on one page.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {

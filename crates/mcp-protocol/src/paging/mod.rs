@@ -2,6 +2,7 @@
 
 mod cursor;
 mod fields;
+mod line_numbers;
 mod page;
 mod side_table;
 
@@ -11,6 +12,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use self::cursor::Cursor;
+use self::line_numbers::LineNumbers;
 use self::page::Page;
 use crate::Object;
 use crate::fault::{self, Fault};
@@ -28,8 +30,8 @@ const CURSOR_BYTES: usize = 112;
 /// process: use a `BTreeMap` where you would use a `HashMap`. Fields that are not paged repeat on
 /// each page, unless together they would fill half of it; the largest are then paged too.
 ///
-/// A list item too big for a page of its own is split into consecutive fragments, and each after
-/// the first has `continued: true`. Its lists and long texts are spread over the fragments, and its
+/// A list item too big for a page of its own is split into consecutive fragments, and each but
+/// the last has `continued: true`. Its lists and long texts are spread over the fragments, and its
 /// short fields repeat.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -39,13 +41,6 @@ pub struct Paging {
     clipped_lists: Vec<&'static str>,
     line_numbers: Option<LineNumbers>,
     side_table: Option<SideTableSpec>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct LineNumbers {
-    text: &'static str,
-    first: &'static str,
-    last: &'static str,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -170,8 +165,7 @@ impl<'a> PageRequest<'a> {
         let mut text = piece.json;
         if let Some(position) = piece.rest {
             cursor.position = position;
-            text.pop();
-            text.push_str(&format!(r#","next_cursor":"{cursor}"}}"#));
+            fields::append(&mut text, r#""next_cursor""#, &format!(r#""{cursor}""#));
         }
         (text.len() <= self.max_bytes)
             .then_some(text)

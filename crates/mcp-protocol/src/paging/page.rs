@@ -5,12 +5,10 @@
 
 use std::borrow::Cow;
 
-use serde_json::Value;
-
+use super::Paging;
 use super::cursor::{Cursor, Position};
 use super::fields::{self, Field, Role};
 use super::side_table::SideTable;
-use super::{LineNumbers, Paging};
 use crate::json_text;
 
 /// How much each fragment of an item may repeat. Each level further down gets half.
@@ -34,15 +32,6 @@ pub(super) struct Piece {
     pub(super) json: String,
     /// Where the next page goes on, unless the value ends here.
     pub(super) rest: Option<Position>,
-}
-
-impl Piece {
-    fn last(json: impl Into<String>) -> Self {
-        Self {
-            json: json.into(),
-            rest: None,
-        }
-    }
 }
 
 pub(super) struct Page<'a> {
@@ -96,8 +85,8 @@ impl<'a> Page<'a> {
 
         let mut page = self.object(&fields, &roles, &order, &cursor.position)?;
         if let Some(table) = &self.side_table {
-            page.json.pop();
-            page.json += &format!(r#","{}":{}}}"#, table.spec.table, table.to_json());
+            let key = format!(r#""{}""#, table.spec.table);
+            fields::append(&mut page.json, &key, &table.to_json());
         }
         Some(page)
     }
@@ -247,30 +236,32 @@ impl<'a> Page<'a> {
 
     /// The first fragment of `item` on a page of `size` bytes, flagged as all that there will be.
     fn clipped(&self, item: &str, size: usize) -> Option<String> {
-        let piece = Page::new(self.paging, size).fragment(item, &[], Some(TRUNCATED))?;
+        let piece = Page::new(self.paging, size).fragment(item, &[], TRUNCATED)?;
         Some(piece.json)
     }
 
     fn item(&mut self, json: &str, from: &[usize]) -> Option<Piece> {
         if from.is_empty() && self.spend(json.len()).is_some() {
             self.blank = false;
-            return Some(Piece::last(json));
+            let json = json.to_owned();
+            return Some(Piece { json, rest: None });
         }
         if !self.blank {
             return None;
         }
         self.spend(RENUMBERING_BYTES)?;
-        let mut piece = self.fragment(json, from, (!from.is_empty()).then_some(CONTINUED))?;
+        let mut piece = self.fragment(json, from, CONTINUED)?;
         self.blank = false;
         if let Some(numbers) = self.paging.line_numbers
-            && let Some(renumbered) = renumber(numbers, json, from, &piece.json)
+            && let Some(renumbered) = numbers.renumber(json, from, &piece.json)
         {
             piece.json = renumbered;
         }
         Some(piece)
     }
 
-    fn fragment(&mut self, json: &str, from: &[usize], flag: Option<Field<'_>>) -> Option<Piece> {
+    /// Part of an item, with `flag` set unless it is the last part.
+    fn fragment(&mut self, json: &str, from: &[usize], flag: Field<'_>) -> Option<Piece> {
         // A bare text or list has no place for a flag, so its fragments are wrapped in objects.
         let mut fields = fields::of_object(json).unwrap_or_else(|| {
             vec![Field {
@@ -278,6 +269,7 @@ impl<'a> Page<'a> {
                 value: json,
             }]
         });
+        fields.retain(|field| field.key != flag.key);
         let always_split = |field: &Field<'_>| {
             let named = self.paging.split_texts.iter().any(|name| field.is(name));
             field.value.starts_with('[') || (named && field.value.starts_with('"'))
@@ -288,18 +280,16 @@ impl<'a> Page<'a> {
         let budget = REPEATED_ITEM_BYTES.unbounded_shr(self.depth);
         fields::limit_repeated(&fields, &mut roles, budget, Role::Overflow);
         let order: Vec<usize> = (0..fields.len()).collect();
-        if let Some(flag) = flag {
-            if let Some(own) = fields.iter().position(|field| field.key == flag.key) {
-                roles[own] = Role::Omitted;
-            }
-            fields.push(flag);
-            roles.push(Role::Repeated);
-        }
+        self.spend(flag.bytes())?;
 
         self.depth += 1;
         let piece = self.object(&fields, &roles, &order, from);
         self.depth -= 1;
-        piece
+        let mut piece = piece?;
+        if piece.rest.is_some() {
+            fields::append(&mut piece.json, flag.key, flag.value);
+        }
+        Some(piece)
     }
 }
 
@@ -315,22 +305,4 @@ fn resume<'s, T>(
 
 fn position(step: usize, inside: &[usize]) -> Position {
     [&[step], inside].concat()
-}
-
-/// `fragment`, which starts at `from` in `item`, with the line numbers of its own part of the text.
-fn renumber(numbers: LineNumbers, item: &str, from: &[usize], fragment: &str) -> Option<String> {
-    let fields = fields::of_object(item)?;
-    let index = fields.iter().position(|field| field.is(numbers.text))?;
-    let sent = match *from {
-        [field, offset] if field == index => {
-            json_text::unquoted(fields[index].value)?.get(..offset)?
-        }
-        _ => "",
-    };
-    let mut fragment: Value = serde_json::from_str(fragment).ok()?;
-    let first = fragment[numbers.first].as_u64()? + json_text::count_newlines(sent) as u64;
-    let lines = fragment[numbers.text].as_str()?.lines().count() as u64;
-    fragment[numbers.first] = first.into();
-    fragment[numbers.last] = (first + lines.saturating_sub(1)).into();
-    Some(fragment.to_string())
 }

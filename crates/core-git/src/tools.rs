@@ -1,0 +1,61 @@
+//! The reads as MCP tools.
+
+use std::path::PathBuf;
+
+use gitward_mcp_protocol::{
+    Annotations, CallContext, Declaration, NoArguments, Paging, Tool, ToolError, ToolSet,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Access, Error, Repo, Result};
+
+/// The read tools, confined to what `access` allows.
+pub fn read_tools(access: &Access) -> ToolSet {
+    ToolSet::from_iter([
+        read(
+            "ffgit_branches",
+            "Branches",
+            "List local and remote branches, with upstreams and ahead/behind counts.",
+        )
+        .paged(Paging::over(["branches"]))
+        .handler_with(on(access, |repo, NoArguments {}| repo.branches())),
+        read(
+            "ffgit_log",
+            "Log",
+            "List or search commits, newest first. Filters combine.",
+        )
+        .paged(Paging::over(["commits"]))
+        .handler_with(on(access, |repo, request| repo.log(&request))),
+    ])
+}
+
+/// The argument that every tool takes beside its own.
+#[derive(Debug, Deserialize, JsonSchema)]
+struct Which {
+    /// Default: current repo.
+    repo_path: Option<PathBuf>,
+}
+
+fn read(name: &'static str, title: &str, description: &str) -> Declaration {
+    Tool::declare(name, title, description, Annotations::READ)
+}
+
+/// A handler that opens the repository and puts `question` to it.
+fn on<Request, Answer>(
+    access: &Access,
+    question: fn(&Repo, Request) -> Result<Answer>,
+) -> impl Fn(Which, Request, &CallContext) -> Result<Answer> + use<Request, Answer> {
+    let access = access.clone();
+    move |which, request, call| {
+        let path = which.repo_path.filter(|path| !path.as_os_str().is_empty());
+        let repo = access.open(path.as_deref())?;
+        question(&repo.with_cancel(call.cancel().clone()), request)
+    }
+}
+
+impl From<Error> for ToolError {
+    fn from(error: Error) -> Self {
+        Self::new(error.code(), error.to_string(), error.hint())
+    }
+}
