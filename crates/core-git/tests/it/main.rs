@@ -2,6 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
+mod access;
+mod revisions;
+
 use gitward_core_git::{Engine, EngineOptions, Repo};
 use gitward_testkit::TestRepo;
 
