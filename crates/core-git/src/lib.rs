@@ -1,23 +1,29 @@
 //! Reads git repositories in process, with git's own answers.
 
 mod cache;
+mod default_branch;
 mod diff;
 mod error;
 mod history;
 mod libgit2;
 mod objects;
+mod operation;
 mod path;
 mod refs;
 mod repo;
+mod state_folder;
 mod text;
 #[cfg(feature = "mcp")]
 pub mod tools;
 mod worktree;
+mod worktrees;
 
 pub use error::{Error, Result};
 pub use gitward_host::Cancel;
 pub use gix::ObjectId;
 pub use history::{Branch, Branches, CommitSummary, Log, LogRequest, Tracking};
+pub use operation::{Operation, OperationKind};
 pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};
 pub use repo::{Access, Engine, EngineOptions, Location, Repo};
+pub use worktrees::{Worktree, printed_folder};
