@@ -1,3 +1,36 @@
 //! Project chores: test, bench and compare.
 
-fn main() {}
+#![allow(
+    clippy::disallowed_methods,
+    clippy::print_stdout,
+    reason = "a chore runs programs on the developer's terminal, and prints its report there"
+)]
+
+mod bench;
+mod cargo;
+mod compare;
+mod subject;
+mod test;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Project chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Install the outside clients under target/, then run all tests and doctests.
+    Test,
+    /// Check the answers of approval-mcp against git's, on random questions.
+    Compare(compare::Options),
+    /// Time every read tool beside the matching git command.
+    Bench(bench::Options),
+}
+
+fn main() -> Result<()> {
+    match Chore::parse() {
+        Chore::Test => test::run(),
+        Chore::Compare(options) => compare::run(&options),
+        Chore::Bench(options) => bench::run(&options),
+    }
+}

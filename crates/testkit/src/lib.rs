@@ -3,7 +3,9 @@
 //!
 //! - [`Sandbox`] and [`TestRepo`] build repositories by hand; [`History`] and [`dirty`] generate
 //!   them from a seed.
-//! - [`McpClient`] talks to a server over stdio or HTTP.
+//! - [`McpClient`] talks to a server over stdio or HTTP, by itself or through the official
+//!   Python [`sdk`].
+//! - [`oracle`] puts random questions to both a server and git.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //!
 //! Everything here panics on failure, as a test should.
@@ -29,11 +31,12 @@
 mod client;
 mod fingerprint;
 mod history;
+pub mod oracle;
 mod path;
 mod repo;
 mod sandbox;
 
-pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages};
+pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
 pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};
 pub use repo::TestRepo;

@@ -28,3 +28,8 @@ pub(crate) fn quoted(path: &[u8]) -> String {
     };
     format!("\"{}\"", path.iter().map(escape).collect::<String>())
 }
+
+/// The path as tools show it: as it is, or quoted if it is not UTF-8.
+pub(crate) fn shown(path: &[u8]) -> String {
+    str::from_utf8(path).map_or_else(|_| quoted(path), str::to_owned)
+}

@@ -4,11 +4,12 @@ use std::io::Read;
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, OnceLock};
 use std::thread;
+use std::time::Instant;
 
 use serde_json::Value;
 use ureq::Agent;
 
-use super::PATIENCE;
+use super::{Arrival, PATIENCE};
 
 #[derive(Clone)]
 pub(super) struct HttpLink {
@@ -34,16 +35,17 @@ impl HttpLink {
         }
     }
 
-    pub fn request(&self, request: Value) -> Receiver<Value> {
+    pub fn request(&self, request: Value) -> Receiver<Arrival> {
         let (sender, receiver) = channel();
         let link = self.clone();
         thread::spawn(move || {
             let (status, body) = link.post(&request);
+            let arrived = Instant::now();
             let reply = reply_in(&body).unwrap_or_else(|| panic!("HTTP {status}: {body}"));
             if let Some(revision) = reply["result"]["protocolVersion"].as_str() {
                 link.agreed_revision.get_or_init(|| revision.to_owned());
             }
-            sender.send(reply).ok();
+            sender.send((reply, arrived)).ok();
         });
         receiver
     }

@@ -2,13 +2,15 @@
 
 mod http;
 mod pages;
+pub mod sdk;
 mod stdio;
 
 use std::fmt;
 use std::process::{Command, ExitStatus};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::Receiver;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -61,6 +63,9 @@ pub struct RpcError {
     pub message: String,
 }
 
+/// A message, and when its last byte came.
+type Arrival = (Value, Instant);
+
 enum Link {
     Stdio(StdioLink),
     Http(HttpLink),
@@ -71,6 +76,7 @@ pub struct McpClient {
     link: Link,
     opening: Opening,
     next_id: AtomicU64,
+    waited: Mutex<Duration>,
 }
 
 /// A request that has been sent and whose reply has not been read.
@@ -78,7 +84,8 @@ pub struct McpClient {
 pub struct Pending<'a> {
     client: &'a McpClient,
     id: u64,
-    reply: Receiver<Value>,
+    sent: Instant,
+    reply: Receiver<Arrival>,
 }
 
 impl McpClient {
@@ -97,6 +104,7 @@ impl McpClient {
             link,
             opening,
             next_id: AtomicU64::new(1),
+            waited: Mutex::default(),
         };
         if opening == Opening::Handshake {
             client.initialize(json!({})).unwrap();
@@ -176,6 +184,7 @@ impl McpClient {
         }
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        let sent = Instant::now();
         let reply = match &self.link {
             Link::Stdio(link) => link.request(id, &request),
             Link::Http(link) => link.request(request),
@@ -183,6 +192,7 @@ impl McpClient {
         Pending {
             client: self,
             id,
+            sent,
             reply,
         }
     }
@@ -211,6 +221,11 @@ impl McpClient {
     /// What the server has written to stderr so far. After [`close`](Self::close), all of it.
     pub fn stderr(&self) -> String {
         self.child().stderr()
+    }
+
+    /// The time from sending a request to the last byte of its reply, summed over all so far.
+    pub fn waited(&self) -> Duration {
+        *self.waited.lock().unwrap()
     }
 
     /// The server's process id.
@@ -253,7 +268,8 @@ impl Pending<'_> {
     /// Waits for the reply.
     pub fn result(self) -> Result<Value, RpcError> {
         let reply = self.reply.recv_timeout(PATIENCE);
-        let mut reply = reply.unwrap_or_else(|_| self.client.give_up());
+        let (mut reply, arrived) = reply.unwrap_or_else(|_| self.client.give_up());
+        *self.client.waited.lock().unwrap() += arrived - self.sent;
         match reply.get("error") {
             None => Ok(reply["result"].take()),
             Some(error) => Err(RpcError {

@@ -6,19 +6,20 @@ use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
+use std::time::Instant;
 
 use serde_json::Value;
 
-use super::PATIENCE;
+use super::{Arrival, PATIENCE};
 
 /// Who waits for which request id. `None` once stdout has ended, so that nobody waits in vain.
-type Waiting = Mutex<Option<HashMap<u64, Sender<Value>>>>;
+type Waiting = Mutex<Option<HashMap<u64, Sender<Arrival>>>>;
 
 pub(super) struct StdioLink {
     child: Mutex<Child>,
     stdin: Mutex<Option<ChildStdin>>,
     waiting: Arc<Waiting>,
-    unclaimed: Mutex<Receiver<Value>>,
+    unclaimed: Mutex<Receiver<Arrival>>,
     stderr: Arc<Mutex<String>>,
     stderr_reader: Mutex<Option<JoinHandle<()>>>,
 }
@@ -62,7 +63,7 @@ impl StdioLink {
         }
     }
 
-    pub fn request(&self, id: u64, request: &Value) -> Receiver<Value> {
+    pub fn request(&self, id: u64, request: &Value) -> Receiver<Arrival> {
         let (sender, reply) = channel();
         if let Some(waiting) = self.waiting.lock().unwrap().as_mut() {
             waiting.insert(id, sender);
@@ -78,7 +79,8 @@ impl StdioLink {
     }
 
     pub fn next_unclaimed(&self) -> Option<Value> {
-        self.unclaimed.lock().unwrap().recv_timeout(PATIENCE).ok()
+        let arrival = self.unclaimed.lock().unwrap().recv_timeout(PATIENCE);
+        arrival.ok().map(|(message, _)| message)
     }
 
     pub fn stderr(&self) -> String {
@@ -115,14 +117,19 @@ fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
 }
 
 /// Hands each message to whoever waits for it. Stops at a line that is not JSON, and returns it.
-fn deliver(stdout: impl Read, waiting: &Waiting, others: &Sender<Value>) -> Result<(), String> {
+fn deliver(stdout: impl Read, waiting: &Waiting, others: &Sender<Arrival>) -> Result<(), String> {
     for line in lines(stdout) {
+        let arrived = Instant::now();
         let message: Value = serde_json::from_str(&line).map_err(|_| line)?;
         let claimant = message["id"]
             .as_u64()
             .filter(|_| message.get("method").is_none())
             .and_then(|id| waiting.lock().unwrap().as_mut()?.remove(&id));
-        claimant.as_ref().unwrap_or(others).send(message).ok();
+        claimant
+            .as_ref()
+            .unwrap_or(others)
+            .send((message, arrived))
+            .ok();
     }
     Ok(())
 }

@@ -105,7 +105,7 @@ pub(super) fn file(rng: &mut Rng) -> Vec<u8> {
     }
 }
 
-pub(super) fn lines(content: &[u8]) -> Vec<&[u8]> {
+pub(crate) fn lines(content: &[u8]) -> Vec<&[u8]> {
     content.split_inclusive(|&byte| byte == b'\n').collect()
 }
 

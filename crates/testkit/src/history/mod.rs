@@ -10,7 +10,7 @@ use std::process::Stdio;
 use fastrand::Rng;
 
 use self::branch::{Branch, Source};
-pub(crate) use self::content::{one_in, pick};
+pub(crate) use self::content::{lines, one_in, pick};
 pub use self::dirty::dirty;
 use crate::path::quoted;
 use crate::{Sandbox, TestRepo};
