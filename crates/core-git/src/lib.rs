@@ -18,6 +18,7 @@ pub mod tools;
 mod worktree;
 mod worktrees;
 
+pub use diff::{Change, ChangeStatus};
 pub use error::{Error, Result};
 pub use gitward_host::Cancel;
 pub use gix::ObjectId;

@@ -1,0 +1,119 @@
+//! Telling which added files are deleted ones under a new name, with the same verdicts as git.
+
+mod matcher;
+mod similarity;
+
+use gix::ObjectId;
+
+pub(crate) use similarity::Similarity;
+
+use super::change::{Pair, Rename};
+use super::content::{Place, Version};
+use crate::objects::{Delta, Entry};
+use crate::repo::Config;
+use crate::{Repo, RepoPath, Result};
+
+/// Whether, and how hard, to look for renames.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Renames {
+    pub enabled: bool,
+    /// Past this many pairs of files, only those with the same content or name are tried.
+    most_pairs: u64,
+}
+
+impl Renames {
+    const ALWAYS: Self = Self {
+        enabled: true,
+        most_pairs: u64::MAX,
+    };
+
+    /// As `git diff`, `git show` and `git log` are configured.
+    pub fn for_diff(config: &Config) -> Self {
+        Self::configured(config, &["diff"])
+    }
+
+    /// As `git status` is configured.
+    pub fn for_status(config: &Config) -> Self {
+        Self::configured(config, &["status", "diff"])
+    }
+
+    fn configured(config: &Config, sections: &[&str]) -> Self {
+        let enabled = sections.iter().find_map(|section| {
+            let key = format!("{section}.renames");
+            // The other values, `copy` and `copies`, find renames too.
+            config.boolean(&key).or(config.string(&key).map(|_| true))
+        });
+        let limit = (sections.iter())
+            .find_map(|section| config.integer(&format!("{section}.renameLimit")))
+            .and_then(|limit| u64::try_from(limit).ok());
+        Self {
+            enabled: enabled.unwrap_or(true),
+            most_pairs: match limit.unwrap_or(1000) {
+                0 => u64::MAX,
+                limit => limit.saturating_mul(limit),
+            },
+        }
+    }
+}
+
+impl Repo {
+    /// Joins each renamed file's deletion and addition, in the addition's position.
+    pub(crate) fn pair_renames(
+        &self,
+        deltas: Vec<Delta>,
+        renames: Renames,
+        new_side: Place,
+    ) -> Result<Vec<Pair>> {
+        let (mut deleted_at, mut deleted) = (Vec::new(), Vec::new());
+        let (mut added_at, mut added) = (Vec::new(), Vec::new());
+        for (at, Delta { path, old, new }) in deltas.iter().enumerate() {
+            let (positions, versions, entry, place) = match (*old, *new) {
+                (Some(old), None) => (&mut deleted_at, &mut deleted, old, Place::Stored),
+                (None, Some(new)) => (&mut added_at, &mut added, new, new_side),
+                _ => continue,
+            };
+            positions.push(at);
+            versions.push(Version { path, entry, place });
+        }
+        let links = match renames.enabled {
+            true => matcher::link(self, &deleted, &added, renames.most_pairs)?,
+            false => Vec::new(),
+        };
+        let mut pairs: Vec<_> = deltas.into_iter().map(Pair::from).map(Some).collect();
+        for link in links {
+            let source = pairs[deleted_at[link.source]].take();
+            if let (Some(source), Some(target)) = (source, &mut pairs[added_at[link.target]]) {
+                target.old = source.old;
+                target.renamed = Some(Rename {
+                    from: source.path,
+                    similarity: link.similarity,
+                });
+            }
+        }
+        Ok(pairs.into_iter().flatten().collect())
+    }
+
+    /// The file of `old_tree` that became `path`, which only `new_tree` has. As in blame and
+    /// `log -L`, no other added file competes for it, and no limit applies.
+    pub(crate) fn rename_source(
+        &self,
+        old_tree: ObjectId,
+        new_tree: ObjectId,
+        path: &RepoPath,
+    ) -> Result<Option<(RepoPath, Entry)>> {
+        let deltas = (self.objects).diff_trees(old_tree, new_tree, &RepoPath::default())?;
+        self.rename_source_among(deltas, path, Place::Stored)
+    }
+
+    /// Like [`rename_source`](Self::rename_source), for any list of changes that adds `path`.
+    pub(crate) fn rename_source_among(
+        &self,
+        mut deltas: Vec<Delta>,
+        path: &RepoPath,
+        new_side: Place,
+    ) -> Result<Option<(RepoPath, Entry)>> {
+        deltas.retain(|delta| delta.new.is_none() || delta.path == *path);
+        let pairs = self.pair_renames(deltas, Renames::ALWAYS, new_side)?;
+        Ok((pairs.into_iter()).find_map(|pair| Some((pair.renamed?.from, pair.old?))))
+    }
+}
