@@ -3,7 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod access;
+mod operation;
 mod revisions;
+mod worktrees;
 
 use gitward_core_git::{Engine, EngineOptions, Repo};
 use gitward_testkit::TestRepo;
