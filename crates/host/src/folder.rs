@@ -1,5 +1,5 @@
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 /// Turns a folder as a person types it into the one absolute path that names it.
 ///
@@ -7,6 +7,26 @@ use std::path::{Path, PathBuf};
 /// compared by whole components. The path must exist.
 pub fn resolve_folder(typed: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(expand_home(typed)?)
+}
+
+/// Like [`resolve_folder`], for a path whose last components may not exist yet.
+pub fn resolve_path(typed: &Path) -> io::Result<PathBuf> {
+    let absolute = std::path::absolute(expand_home(typed)?)?;
+    if let Ok(real) = dunce::canonicalize(&absolute) {
+        return Ok(real);
+    }
+    let mut resolved = PathBuf::new();
+    for component in absolute.components() {
+        if component == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(component);
+        }
+        if resolved.has_root() {
+            resolved = dunce::canonicalize(&resolved).unwrap_or(resolved);
+        }
+    }
+    Ok(resolved)
 }
 
 /// Replaces a leading `~` component with the user's home folder. The path need not exist.

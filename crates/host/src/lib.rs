@@ -1,9 +1,30 @@
-//! Child processes, atomic writes and locks.
+//! What gitward needs from the operating system, done once and with care.
+//!
+//! - [`Program`] runs a child process that can neither prompt nor hang.
+//! - [`write_atomic`] replaces a file in one step.
+//! - [`FileLock`] keeps other processes out, and never outlives its holders.
+//! - [`Cancel`] asks running work to stop.
+//! - [`resolve_folder`] gives a typed folder its one true name.
+//! - [`visible`] makes untrusted text safe for a terminal.
+//!
+//! ```
+//! use gitward_host::Program;
+//!
+//! let output = Program::new("git").arg("--version").run()?;
+//! assert!(output.stdout.text().starts_with("git version"));
+//! # Ok::<(), gitward_host::RunError>(())
+//! ```
 
+mod atomic;
 mod cancel;
 mod folder;
+mod lock;
+mod program;
 mod visible;
 
+pub use atomic::{Access, write_atomic};
 pub use cancel::Cancel;
-pub use folder::{expand_home, resolve_folder};
+pub use folder::{expand_home, resolve_folder, resolve_path};
+pub use lock::FileLock;
+pub use program::{Captured, Ending, Output, Program, RunError, Stream};
 pub use visible::{visible, visible_lines};

@@ -1,0 +1,53 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+/// As many symlinks as Linux follows in one path.
+const MAX_LINKS: usize = 40;
+
+/// Who may read a file that [`write_atomic`] writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Whoever could before; for a new file, whoever the umask allows.
+    Unchanged,
+    /// Its owner alone (mode 0600), from the first byte on.
+    OwnerOnly,
+}
+
+/// Replaces the content of `path` so that a reader, or a crash, sees all of the old or all of the
+/// new. A symlink stays a symlink: the file that it names is written, even if it is new.
+pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> io::Result<()> {
+    let path = follow_links(std::path::absolute(path)?)?;
+    let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
+    let kept_permissions = match access {
+        Access::Unchanged => fs::metadata(&path).ok().map(|old| old.permissions()),
+        Access::OwnerOnly => None,
+    };
+
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".gitward-");
+    #[cfg(unix)]
+    if access == Access::Unchanged && kept_permissions.is_none() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
+    let mut draft = builder.tempfile_in(folder)?;
+    draft.write_all(content)?;
+    if let Some(permissions) = kept_permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&path)?;
+    Ok(())
+}
+
+fn follow_links(mut path: PathBuf) -> io::Result<PathBuf> {
+    for _ in 0..MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        let target = fs::read_link(&path)?;
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
+}
