@@ -47,6 +47,8 @@ kinds! {
         "nothing more of this answer fits in a `max_bytes` of {value}", "Call again with a larger `max_bytes`.";
     UNKNOWN_TOOL: "unknown_tool", "unknown_tool",
         "unknown tool `{name}`", "Use one of [{known}].";
+    UNKNOWN_METHOD: "unknown_method", "unknown_method",
+        "unknown method `{name}`", "This server offers tools: use `tools/list` and `tools/call`.";
     TIMED_OUT: "timed_out", "timed_out",
         "`{name}` did not finish within {seconds} seconds and was told to stop",
         "Ask for less at once. If the call changes something, check what was done before repeating it.";

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, ErrorData,
-    Implementation, InitializeRequestParams, InitializeResult, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
+    CustomResult, ErrorCode, ErrorData, Implementation, InitializeRequestParams, InitializeResult,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::session::{Ticket, rpc_error};
+use super::message::rpc_error;
+use super::session::Ticket;
 use super::{Server, progress};
 use crate::fault::{self, Fault};
 use crate::{CallContext, CallError};
@@ -112,6 +113,18 @@ impl ServerHandler for Handler {
         request.protocol_version = result.protocol_version.clone();
         context.peer.set_peer_info(request);
         Ok(result)
+    }
+
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<CustomResult, ErrorData> {
+        let fault = Fault::new(&fault::UNKNOWN_METHOD).with("name", request.method);
+        Err(rpc_error(
+            ErrorCode::METHOD_NOT_FOUND,
+            &self.0.session.render(&fault),
+        ))
     }
 
     async fn list_tools(

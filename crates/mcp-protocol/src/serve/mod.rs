@@ -4,6 +4,8 @@
 //! answers what it must refuse, and turns the rest into [`Request`]s that rmcp dispatches.
 
 mod handler;
+mod log;
+mod message;
 mod progress;
 mod session;
 
@@ -17,7 +19,8 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 pub use self::handler::Handler;
-pub use self::session::{Incoming, Message, Request, Session};
+pub use self::message::{Incoming, Message, Request};
+pub use self::session::Session;
 use crate::{ToolError, ToolSet};
 
 /// The longest message that a transport reads.
@@ -95,6 +98,7 @@ impl Server {
         };
         // A handler that ignores its cancellation must not keep the process alive.
         let _ = tokio::time::timeout(GRACE, idle).await;
+        log::flush().await;
     }
 }
 

@@ -2,20 +2,17 @@
 //! cancellation and the log. rmcp has no place for these, and both transports need them.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use gitward_host::visible;
-use rmcp::model::{
-    CallToolRequest, CallToolRequestParams, ClientRequest, ErrorCode, ErrorData, JsonRpcRequest,
-    ProtocolVersion, RequestId,
-};
+use rmcp::model::{ErrorCode, JsonRpcRequest, ProtocolVersion, RequestId};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{Handler, MAX_MESSAGE_BYTES, Server};
+use super::message::{error_reply, leading_id, rpc_error, typed_request};
+use super::{Handler, Incoming, MAX_MESSAGE_BYTES, Message, Request, Server, log};
 use crate::fault::{self, Fault};
 use crate::{CallContext, Connection, ToolError, json_text};
 
@@ -24,32 +21,6 @@ const MAX_BATCH: usize = 1000;
 /// The most that is kept or logged of a name that a client chose.
 const NAME_BYTES: usize = 200;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// What one line or one HTTP body held.
-pub enum Incoming {
-    /// A single message.
-    One(Message),
-    /// A batch, whose answers go back together in one array.
-    Batch(Vec<Message>),
-}
-
-/// What a transport has to do about one message.
-pub enum Message {
-    /// Have rmcp dispatch it.
-    Request(Box<Request>),
-    /// Send this JSON-RPC error back.
-    Refused(Value),
-    /// Nothing: it needs no answer.
-    Noted,
-}
-
-/// A request that may go ahead.
-pub struct Request {
-    /// The request in rmcp's terms.
-    pub message: JsonRpcRequest<ClientRequest>,
-    /// What answers it.
-    pub handler: Handler,
-}
 
 /// One client's dealings with a server. Clones share them.
 #[derive(Clone)]
@@ -126,7 +97,7 @@ impl Session {
         error_reply(&leading_id(start), &error)
     }
 
-    fn admit(&self, mut message: Value) -> Message {
+    fn admit(&self, message: Value) -> Message {
         let id = message["id"].clone();
         let Some(method) = message["method"].as_str().map(str::to_owned) else {
             let is_response = message.get("result").or(message.get("error")).is_some();
@@ -156,16 +127,9 @@ impl Session {
         else {
             return self.refuse_malformed(&id);
         };
-        let request = if method == "tools/call" {
-            match tool_call(message["params"].take()) {
-                Ok(request) => request,
-                Err(fault) => return self.refuse(&id, ErrorCode::INVALID_PARAMS, &fault),
-            }
-        } else {
-            match serde_json::from_value(message) {
-                Ok(request) => request,
-                Err(_) => return self.refuse_malformed(&id),
-            }
+        let request = match typed_request(&method, message) {
+            Ok(request) => request,
+            Err(fault) => return self.refuse(&id, ErrorCode::INVALID_PARAMS, &fault),
         };
         let message = JsonRpcRequest::new(typed_id, request);
         Message::Request(Box::new(Request { message, handler }))
@@ -258,65 +222,6 @@ impl Drop for Ticket {
         self.session.state().in_flight.remove(&self.serial);
         let milliseconds = self.started.elapsed().as_secs_f64() * 1000.0;
         let label = json_text::shorten(&self.label, NAME_BYTES);
-        let line = format!("{} {milliseconds:.2}ms\n", visible(&label));
-        // A closed stderr is no reason to stop serving.
-        let _ = io::stderr().write_all(line.as_bytes());
+        log::write(format!("{} {milliseconds:.2}ms\n", visible(&label)));
     }
-}
-
-/// Reads the params of `tools/call` directly: rmcp would try each kind of request in turn, and
-/// would refuse `"arguments": null`.
-fn tool_call(mut params: Value) -> Result<ClientRequest, Fault> {
-    if let Value::Object(params) = &mut params {
-        params.retain(|_, value| !value.is_null());
-    }
-    let mut params: CallToolRequestParams =
-        serde_path_to_error::deserialize(params).map_err(|error| {
-            let name = format!("params.{}", error.path());
-            let fault = Fault::new(&fault::BAD_VALUE).with("name", name.trim_end_matches('.'));
-            fault.with("reason", error.inner())
-        })?;
-    let meta = params.meta.take();
-    let mut request = CallToolRequest::new(params);
-    if let Some(meta) = meta {
-        request.extensions.insert(meta);
-    }
-    Ok(ClientRequest::CallToolRequest(request))
-}
-
-/// The id of a message that was cut off, if it came before the cut.
-fn leading_id(start: &[u8]) -> Value {
-    struct FindId<'a>(&'a mut Value);
-
-    impl<'de> serde::de::Visitor<'de> for FindId<'_> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-            f.write_str("a request")
-        }
-
-        fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-            while map.next_key::<String>()?.is_some_and(|key| key != "id") {
-                map.next_value::<serde::de::IgnoredAny>()?;
-            }
-            *self.0 = map.next_value()?;
-            Ok(())
-        }
-    }
-
-    let mut id = Value::Null;
-    let mut reader = serde_json::Deserializer::from_slice(start);
-    // This always ends in an error, since the text is incomplete.
-    let _ = serde::Deserializer::deserialize_map(&mut reader, FindId(&mut id));
-    id
-}
-
-pub(super) fn rpc_error(code: ErrorCode, error: &ToolError) -> ErrorData {
-    let data = json!({"code": error.code(), "hint": error.hint()});
-    ErrorData::new(code, error.to_string(), Some(data))
-}
-
-fn error_reply(id: &Value, error: &ErrorData) -> Value {
-    let id = Some(id).filter(|id| id.is_string() || id.is_number());
-    json!({"jsonrpc": "2.0", "id": id, "error": error})
 }

@@ -1,0 +1,22 @@
+//! The binary, as a client and a person use it. What the reads answer is tested in core-git.
+
+#![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
+
+mod command_line;
+mod serving;
+
+use std::process::Command;
+
+use gitward_testkit::TestRepo;
+
+/// The binary, in the sandbox of `repo` but outside any repository.
+fn approval_mcp(repo: &TestRepo) -> Command {
+    repo.sandbox().command(env!("CARGO_BIN_EXE_approval-mcp"))
+}
+
+/// The command that serves `repo`.
+fn server(repo: &TestRepo) -> Command {
+    let mut server = approval_mcp(repo);
+    server.arg("--allow").arg(repo.path());
+    server
+}

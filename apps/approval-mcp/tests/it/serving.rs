@@ -1,0 +1,30 @@
+use gitward_testkit::{McpClient, Opening, TestRepo, sdk};
+use serde_json::json;
+
+use crate::server;
+
+/// The whole listing must stay under 16 KB, and the change tools need the rest.
+const READ_TOOLS_BYTES: usize = 8500;
+
+#[test]
+fn the_listing_is_as_reviewed_and_small() {
+    let repo = TestRepo::empty();
+    let tools = McpClient::stdio(server(&repo), Opening::Handshake).tools();
+    insta::assert_json_snapshot!(tools);
+    let bytes = json!(tools).to_string().len();
+    assert!(bytes < READ_TOOLS_BYTES, "{bytes} bytes");
+}
+
+#[test]
+#[ignore = "needs the Python SDK: cargo xtask test"]
+fn the_official_client_lists_and_calls() {
+    let repo = TestRepo::base();
+    for opening in sdk::OPENINGS {
+        let client = sdk::stdio(server(&repo), opening);
+        assert!(client.tool_names().contains(&"ffgit_log".to_owned()));
+        let log = client.call("ffgit_log", json!({})).unwrap();
+        assert_eq!(log["commits"][0]["id"], repo.git(&["rev-parse", "HEAD"]));
+        let refused = client.call("ffgit_log", json!({"repo_path": repo.sandbox().home()}));
+        assert_eq!(refused.unwrap_err().code, "not_allowed");
+    }
+}
