@@ -1,9 +1,9 @@
 use std::net::TcpListener;
 
-use gitward_testkit::Opening;
+use gitward_testkit::{Opening, sdk};
 use serde_json::{Value, json};
 
-use crate::{Running, request};
+use crate::{Running, TOKEN, request};
 
 fn call(tool: &str) -> Value {
     request("tools/call", json!({"name": tool}))
@@ -138,4 +138,17 @@ fn shutdown_answers_the_calls_under_way_and_frees_the_port() {
     let port = server.port;
     drop(server);
     assert!(TcpListener::bind(("127.0.0.1", port)).is_ok());
+}
+
+#[test]
+#[ignore = "needs the Python SDK: cargo xtask test"]
+fn the_official_client_lists_and_calls() {
+    let server = Running::start();
+    for opening in sdk::OPENINGS {
+        let client = sdk::http(&server.url(), TOKEN, opening);
+        assert_eq!(client.tool_names(), ["who", "endless", "crash"]);
+        assert!(client.call("who", json!({})).unwrap()["client"].is_string());
+        let failure = client.call("who", json!({"x": 1})).unwrap_err();
+        assert_eq!(failure.code, "invalid_argument");
+    }
 }
