@@ -84,6 +84,7 @@ pub struct McpClient {
 pub struct Pending<'a> {
     client: &'a McpClient,
     id: u64,
+    request: Value,
     sent: Instant,
     reply: Receiver<Arrival>,
 }
@@ -187,11 +188,12 @@ impl McpClient {
         let sent = Instant::now();
         let reply = match &self.link {
             Link::Stdio(link) => link.request(id, &request),
-            Link::Http(link) => link.request(request),
+            Link::Http(link) => link.request(request.clone()),
         };
         Pending {
             client: self,
             id,
+            request,
             sent,
             reply,
         }
@@ -215,7 +217,7 @@ impl McpClient {
     /// Waits for the next message on stdout that no [`Pending`] request claims.
     pub fn next_message(&self) -> Value {
         let message = self.child().next_unclaimed();
-        message.unwrap_or_else(|| self.give_up())
+        message.unwrap_or_else(|| self.give_up("no message came"))
     }
 
     /// What the server has written to stderr so far. After [`close`](Self::close), all of it.
@@ -245,11 +247,14 @@ impl McpClient {
         }
     }
 
-    fn give_up(&self) -> ! {
-        match &self.link {
-            Link::Stdio(link) => panic!("no reply from the server; its stderr:\n{}", link.stderr()),
-            Link::Http(_) => panic!("no reply from the server"),
-        }
+    fn give_up(&self, reason: &str) -> ! {
+        let Link::Stdio(link) = &self.link else {
+            panic!("{reason}");
+        };
+        let stderr = link.stderr();
+        let lines: Vec<_> = stderr.lines().collect();
+        let end = lines[lines.len().saturating_sub(20)..].join("\n");
+        panic!("{reason}\nthe server's stderr ends:\n{end}");
     }
 }
 
@@ -267,8 +272,12 @@ impl Pending<'_> {
 
     /// Waits for the reply.
     pub fn result(self) -> Result<Value, RpcError> {
+        self.wait()
+    }
+
+    fn wait(&self) -> Result<Value, RpcError> {
         let reply = self.reply.recv_timeout(PATIENCE);
-        let (mut reply, arrived) = reply.unwrap_or_else(|_| self.client.give_up());
+        let (mut reply, arrived) = reply.unwrap_or_else(|error| self.give_up(&error.to_string()));
         *self.client.waited.lock().unwrap() += arrived - self.sent;
         match reply.get("error") {
             None => Ok(reply["result"].take()),
@@ -281,7 +290,9 @@ impl Pending<'_> {
 
     /// Waits for a tool's one text item. A JSON-RPC error panics.
     pub fn tool_text(self) -> Result<String, ToolFailure> {
-        let result = self.result().unwrap();
+        let result = self
+            .wait()
+            .unwrap_or_else(|error| self.give_up(&error.message));
         let [item] = result["content"].as_array().unwrap().as_slice() else {
             panic!("a result should hold one item: {result}");
         };
@@ -300,6 +311,11 @@ impl Pending<'_> {
     /// Waits for a tool's result and parses it.
     pub fn tool_result(self) -> Result<Value, ToolFailure> {
         Ok(serde_json::from_str(&self.tool_text()?).unwrap())
+    }
+
+    fn give_up(&self, reason: &str) -> ! {
+        self.client
+            .give_up(&format!("{reason}, for {}", self.request))
     }
 }
 

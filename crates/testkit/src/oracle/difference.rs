@@ -8,7 +8,7 @@ const QUOTED: usize = 400;
 /// The first place where `actual` lacks something that `expected` holds, in words.
 ///
 /// Objects may have more fields than expected, and an absent field counts as `null` or `false`.
-/// Everything else must be equal.
+/// The `text` of an item flagged `truncated` may end early. Everything else must be equal.
 pub fn first_difference(expected: &Value, actual: &Value) -> Option<String> {
     search(expected, actual).map(|found| format!("at answer{found}"))
 }
@@ -17,6 +17,7 @@ fn search(expected: &Value, actual: &Value) -> Option<String> {
     match (expected, actual) {
         (Value::Object(fields), Value::Object(_)) => fields
             .iter()
+            .filter(|(name, field)| !(*name == "text" && is_start_of(field, actual)))
             .find_map(|(name, field)| Some(format!(".{name}{}", search(field, &actual[name])?))),
         (Value::Array(left), Value::Array(right)) => {
             (0..left.len().max(right.len())).find_map(|index| {
@@ -33,6 +34,11 @@ fn search(expected: &Value, actual: &Value) -> Option<String> {
         (Value::Bool(false), Value::Null) => None,
         _ => (expected != actual).then(|| sides(expected, actual)),
     }
+}
+
+fn is_start_of(text: &Value, item: &Value) -> bool {
+    let texts = text.as_str().zip(item["text"].as_str());
+    item["truncated"] == true && texts.is_some_and(|(whole, start)| whole.starts_with(start))
 }
 
 fn in_text(expected: &str, actual: &str) -> String {
