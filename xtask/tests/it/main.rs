@@ -1,0 +1,5 @@
+//! Checks on the workspace as a whole.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod architecture;
