@@ -1,13 +1,15 @@
-//! The binary, as a client and a person use it. What the reads answer is tested in core-git.
+//! The binary, as a client and a person use it.
 
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod command_line;
+mod reading;
+mod same_as_git;
 mod serving;
 
 use std::process::Command;
 
-use gitward_testkit::TestRepo;
+use gitward_testkit::{McpClient, Opening, TestRepo};
 
 /// The binary, in the sandbox of `repo` but outside any repository.
 fn approval_mcp(repo: &TestRepo) -> Command {
@@ -19,4 +21,9 @@ fn server(repo: &TestRepo) -> Command {
     let mut server = approval_mcp(repo);
     server.arg("--allow").arg(repo.path());
     server
+}
+
+/// A client of a server that may read `repo` and nothing else.
+fn serve(repo: &TestRepo) -> McpClient {
+    McpClient::stdio(server(repo), Opening::Handshake)
 }

@@ -26,5 +26,8 @@ fn the_official_client_lists_and_calls() {
         assert_eq!(log["commits"][0]["id"], repo.git(&["rev-parse", "HEAD"]));
         let refused = client.call("ffgit_log", json!({"repo_path": repo.sandbox().home()}));
         assert_eq!(refused.unwrap_err().code, "not_allowed");
+        assert!(client.close().success());
+        let shook_hands = client.stderr().contains("initialize");
+        assert_eq!(shook_hands, opening == Opening::Handshake);
     }
 }
