@@ -1,3 +1,4 @@
 //! The test kit's own tests.
 
 mod history;
+mod oracle;
