@@ -76,6 +76,11 @@ impl RepoPath {
                 .is_some_and(|rest| matches!(rest.first(), None | Some(b'/')))
     }
 
+    /// Whether the folder `prefix`, which ends in a slash, lies in this path or leads to it.
+    pub(crate) fn overlaps_folder(&self, prefix: &[u8]) -> bool {
+        self.contains(prefix) || self.0.starts_with(prefix)
+    }
+
     /// Where it is on disk, in the worktree at `root`.
     pub fn on_disk(&self, root: &Path) -> PathBuf {
         root.join(self.0.to_path_lossy())

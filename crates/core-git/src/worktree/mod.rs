@@ -1,5 +1,74 @@
 //! The index and the files on disk.
+//!
+//! A comparison has two steps. [`scan`] looks at metadata only, and names the files that may differ
+//! from the index; [`watch`] tells it what it can skip. [`compare`] then reads those files.
+
+mod attributes;
+mod compare;
+mod convert;
+mod disk;
+mod ignore;
+mod index;
+mod reader;
+mod rule_files;
+mod scan;
+mod settings;
+mod staged;
+mod submodule;
+mod tracked;
+mod watch;
+
+use gix::ObjectId;
+use parking_lot::Mutex;
+
+pub(crate) use attributes::{Attributes, PathAttributes};
+pub(crate) use compare::Pending;
+pub(crate) use ignore::FfIgnore;
+pub(crate) use index::Index;
+pub(crate) use reader::{Reader, WorktreeFile};
+pub(crate) use tracked::{Presence, TrackedFiles};
+
+use crate::RepoPath;
+use crate::cache::Fresh;
+use crate::objects::Delta;
 
 /// What is kept about a worktree's index and files.
 #[derive(Default)]
-pub(crate) struct Cache {}
+pub(crate) struct Cache {
+    index: Fresh<Index>,
+    scans: Mutex<scan::Scans>,
+}
+
+/// How the index or the worktree differs from something. Every list is in git's order.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Differences {
+    /// The files that differ. A submodule that is merely dirty has the same entry on both sides.
+    pub deltas: Vec<Delta>,
+    /// Paths with unmerged index entries. They are not in `deltas`, unless a tree is compared with
+    /// the worktree.
+    pub conflicted: Vec<RepoPath>,
+    /// Files that were touched, and whose content only a program or another user could tell.
+    pub maybe_modified: Vec<RepoPath>,
+    /// The submodules in `deltas` that hold uncommitted work.
+    pub dirty_submodules: Vec<RepoPath>,
+}
+
+/// The id that `data` has as a blob.
+fn blob_id(hash: gix::hash::Kind, data: &[u8]) -> crate::Result<ObjectId> {
+    gix::objs::compute_hash(hash, gix::objs::Kind::Blob, data)
+        .map_err(|error| crate::Error::corrupt("a file in the worktree", error))
+}
+
+/// Maps `items` in order. Small jobs stay on this thread, where no other call's work delays them.
+fn map_each<T: Send, R: Send>(
+    items: Vec<T>,
+    in_parallel: bool,
+    job: impl Fn(T) -> crate::Result<R> + Send + Sync,
+) -> crate::Result<Vec<R>> {
+    use rayon::prelude::*;
+    if in_parallel && items.len() > 1 {
+        items.into_par_iter().map(job).collect()
+    } else {
+        items.into_iter().map(job).collect()
+    }
+}

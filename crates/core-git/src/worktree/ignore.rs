@@ -1,0 +1,106 @@
+//! Ignore rules: git's own, and `.ffignore`.
+
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::glob::Pattern;
+use gix::glob::pattern::Case;
+
+use super::disk::{Folder, leading_folders};
+use super::rule_files::{Rules, Subject};
+use super::settings::Settings;
+use crate::cache::Fact;
+use crate::{Repo, Result};
+
+/// One file in gitignore syntax.
+pub(super) struct IgnoreFile {
+    pub id: ObjectId,
+    patterns: Vec<Pattern>,
+}
+
+impl Rules for IgnoreFile {
+    fn parse(id: ObjectId, content: &[u8]) -> Self {
+        let lines = gix::ignore::parse(content, false);
+        let patterns = lines.map(|(pattern, ..)| pattern).collect();
+        Self { id, patterns }
+    }
+}
+
+impl Fact for IgnoreFile {
+    fn weight(&self) -> usize {
+        let weigh = |pattern: &Pattern| size_of::<Pattern>() + pattern.text.len();
+        self.patterns.iter().map(weigh).sum()
+    }
+}
+
+impl IgnoreFile {
+    /// What the last matching line says, if there is one.
+    fn ignores(&self, subject: &Subject<'_>) -> Option<bool> {
+        let last = self.patterns.iter().rfind(|line| subject.matches(line));
+        last.map(|pattern| !pattern.is_negative())
+    }
+}
+
+/// The rules in force in one folder: its own, and then those further out.
+#[derive(Clone, Copy)]
+pub(super) struct IgnoreStack<'a> {
+    pub files: &'a [Arc<IgnoreFile>],
+    /// The length of the path of the folder that `files` apply to.
+    pub prefix_len: usize,
+    pub outer: Option<&'a IgnoreStack<'a>>,
+}
+
+impl IgnoreStack<'_> {
+    /// Whether `path` is ignored, given that the folder it is in is not.
+    pub fn ignores(&self, path: &[u8], is_folder: bool, case: Case) -> bool {
+        let mut levels = std::iter::successors(Some(self), |level| level.outer);
+        let verdict = levels.find_map(|level| {
+            let subject = Subject::new(&path[level.prefix_len..], is_folder, case);
+            level.files.iter().find_map(|file| file.ignores(&subject))
+        });
+        verdict.unwrap_or(false)
+    }
+}
+
+/// The paths whose changes are expected, and are kept apart from the others.
+pub(crate) struct FfIgnore {
+    file: Option<Arc<IgnoreFile>>,
+    case: Case,
+}
+
+impl FfIgnore {
+    /// Whether the path, or a folder above it, is matched. A folder's path may end in a slash.
+    pub fn matches(&self, path: impl AsRef<[u8]>) -> bool {
+        let (Some(file), path) = (&self.file, path.as_ref()) else {
+            return false;
+        };
+        let ignores =
+            |path, is_folder| file.ignores(&Subject::new(path, is_folder, self.case)) == Some(true);
+        let mut folders = leading_folders(path).filter_map(|folder| folder.strip_suffix(b"/"));
+        folders.any(|folder| ignores(folder, true))
+            || (!path.ends_with(b"/") && ignores(path, false))
+    }
+}
+
+impl Repo {
+    /// The worktree's `.ffignore`, as it is now. It matches nothing if there is none.
+    pub(crate) fn ffignore(&self) -> Result<FfIgnore> {
+        let file = match &self.location.root {
+            Some(root) => self.rules_in(Folder::open_below(root, b".ffignore"))?,
+            None => None,
+        };
+        let case = Settings::of(&self.config).case();
+        Ok(FfIgnore { file, case })
+    }
+
+    /// The ignore files that are not in the worktree, strongest first.
+    pub(super) fn outer_ignore_files(&self) -> Result<Vec<Arc<IgnoreFile>>> {
+        let paths = [
+            Some(self.location.common_dir.join("info/exclude")),
+            self.user_rules_path("core.excludesFile", "ignore"),
+        ];
+        (paths.iter().flatten())
+            .filter_map(|path| self.rules_at(path).transpose())
+            .collect()
+    }
+}

@@ -1,0 +1,244 @@
+//! The index, parsed once for as long as its file stays the same.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use gix::ObjectId;
+use gix::bstr::{BStr, ByteSlice};
+use gix::index::entry::{Flags, Mode as IndexMode};
+use gix::index::{Entry as IndexEntry, State};
+use parking_lot::Mutex;
+
+use super::staged::Remembered;
+use crate::cache::Charge;
+use crate::objects::{Entry, Mode};
+use crate::{Error, Repo, RepoPath, Result};
+
+/// The index's entries, sorted by path and then by stage. Sparse folders are expanded.
+pub(crate) struct Index {
+    state: State,
+    checksum: Option<ObjectId>,
+    conflicted: Vec<RepoPath>,
+    /// Positions, sorted by lower-case path.
+    folded: OnceLock<Vec<u32>>,
+    pub(super) last_diff: Mutex<Option<Remembered>>,
+    _charge: Charge,
+}
+
+/// A file or folder directly inside some folder of the index.
+pub(super) struct Child<'index> {
+    pub name: &'index [u8],
+    pub is_folder: bool,
+    /// A folder's entries, or a file's stages.
+    pub positions: Range<usize>,
+}
+
+impl Repo {
+    /// The index as it is now. A missing one is empty.
+    pub(crate) fn index(&self) -> Result<Arc<Index>> {
+        let path = self.location.git_dir.join("index");
+        (self.resident.worktree.index).get_or_renew(|sources, outdated| {
+            sources.add(&path);
+            match outdated {
+                Some(index) if index.is_stored_in(&path) => Ok(Arc::clone(index)),
+                _ => Index::load(self, &path).map(Arc::new),
+            }
+        })
+    }
+}
+
+impl Index {
+    fn load(repo: &Repo, path: &Path) -> Result<Self> {
+        let hash = repo.config.hash;
+        let (mut state, checksum) = if path.is_file() {
+            // Like git, leave the checksum to `git fsck`.
+            let file = gix::index::File::at(path, hash, true, Default::default())
+                .map_err(|error| Error::corrupt("the index", error))?;
+            let checksum = file.checksum();
+            (file.into_parts().0, checksum)
+        } else if path.exists() {
+            return Err(Error::corrupt("the index", "it is not a regular file"));
+        } else {
+            (State::new(hash), None)
+        };
+        if state.is_sparse() {
+            expand_sparse_folders(repo, &mut state)?;
+        }
+        let unmerged = state.entries().iter().filter(|e| e.stage_raw() != 0);
+        let mut conflicted: Vec<_> =
+            (unmerged.map(|e| RepoPath::from_git(e.path(&state)))).collect();
+        conflicted.dedup();
+        let bytes = size_of_val(state.entries()) + state.path_backing().len();
+        Ok(Self {
+            state,
+            checksum,
+            conflicted,
+            folded: OnceLock::new(),
+            last_diff: Mutex::default(),
+            // The extra quarter stands for the cache tree and the folded order.
+            _charge: repo.engine.memory.charge(bytes + bytes / 4),
+        })
+    }
+
+    /// Whether the file ends in this index's checksum, which holds even if it was only just written.
+    fn is_stored_in(&self, path: &Path) -> bool {
+        let ends_in = |checksum: ObjectId| -> std::io::Result<bool> {
+            let mut end = checksum;
+            let mut file = File::open(path)?;
+            file.seek(SeekFrom::End(-(end.as_slice().len() as i64)))?;
+            file.read_exact(end.as_mut_slice())?;
+            Ok(end == checksum)
+        };
+        path.is_file() && (self.checksum).is_some_and(|sum| ends_in(sum).unwrap_or(false))
+    }
+
+    pub fn entries(&self) -> &[IndexEntry] {
+        self.state.entries()
+    }
+
+    pub fn path(&self, entry: &IndexEntry) -> &BStr {
+        entry.path(&self.state)
+    }
+
+    /// The entries of exactly `path`: one, or one for each side of a conflict.
+    pub fn stages(&self, path: impl AsRef<[u8]>) -> &[IndexEntry] {
+        let path = path.as_ref();
+        let rest = self.starting_at(path);
+        &rest[..rest.iter().take_while(|e| self.path(e) == path).count()]
+    }
+
+    /// The entry of `path`; in a conflict, our side.
+    pub fn find(&self, path: impl AsRef<[u8]>) -> Option<&IndexEntry> {
+        (self.stages(path).iter()).find(|entry| matches!(entry.stage_raw(), 0 | 2))
+    }
+
+    /// The entries at or below `scope`.
+    pub fn within(&self, scope: &RepoPath) -> impl Iterator<Item = &IndexEntry> + use<'_> {
+        let below = if scope.is_root() {
+            self.entries()
+        } else {
+            self.with_prefix(&[scope.as_ref(), b"/"].concat())
+        };
+        self.stages(scope).iter().chain(below)
+    }
+
+    /// The paths in `scope` that have unmerged entries.
+    pub fn conflicted(&self, scope: &RepoPath) -> Vec<RepoPath> {
+        let within = self.conflicted.iter().filter(|path| scope.contains(path));
+        within.cloned().collect()
+    }
+
+    /// An entry's mode and id, as a tree would hold them.
+    pub fn tree_entry(entry: &IndexEntry) -> Entry {
+        let mode = match entry.mode {
+            IndexMode::SYMLINK => Mode::Link,
+            IndexMode::COMMIT => Mode::Commit,
+            mode if mode.bits() & 0o100 != 0 => Mode::BlobExecutable,
+            _ => Mode::Blob,
+        };
+        Entry { mode, id: entry.id }
+    }
+
+    /// The ids that folders would have as trees, where git has noted them.
+    pub(super) fn cache_tree(&self) -> Option<&gix::index::extension::Tree> {
+        self.state.tree()
+    }
+
+    /// Whether the file could have been edited again, within the second in which it was noted.
+    pub(super) fn is_racy(&self, entry: &IndexEntry) -> bool {
+        i64::from(entry.stat.mtime.secs) >= self.state.timestamp().unix_seconds()
+    }
+
+    /// Splits a folder's entries among its files and subfolders, in the order of a tree.
+    pub(super) fn children(
+        &self,
+        mut positions: Range<usize>,
+        prefix_len: usize,
+    ) -> impl Iterator<Item = Child<'_>> {
+        std::iter::from_fn(move || {
+            let (first, others) = self.entries()[positions.clone()].split_first()?;
+            let path: &[u8] = self.path(first);
+            let rest = path.get(prefix_len..).unwrap_or_default();
+            let slash = memchr::memchr(b'/', rest);
+            let more = match slash {
+                Some(slash) => {
+                    let folder = &path[..=prefix_len + slash];
+                    others.partition_point(|other| self.path(other).starts_with(folder))
+                }
+                None if first.stage_raw() == 0 => 0,
+                None => others.iter().take_while(|e| self.path(e) == path).count(),
+            };
+            let start = positions.start;
+            positions.start += 1 + more;
+            Some(Child {
+                name: &rest[..slash.unwrap_or(rest.len())],
+                is_folder: slash.is_some(),
+                positions: start..positions.start,
+            })
+        })
+    }
+
+    /// An entry at `path`, or below it if it ends in a slash, in any mix of upper and lower case.
+    pub(super) fn find_ignoring_case(&self, path: &[u8]) -> Option<&IndexEntry> {
+        let path_at = |position: &u32| self.path(&self.entries()[*position as usize]);
+        let folded = self.folded.get_or_init(|| {
+            let mut positions: Vec<u32> = (0..self.entries().len() as u32).collect();
+            positions.sort_by(|a, b| lower_case(path_at(a)).cmp(lower_case(path_at(b))));
+            positions
+        });
+        let start = folded.partition_point(|at| lower_case(path_at(at)).lt(lower_case(path)));
+        let entry = &self.entries()[*folded.get(start)? as usize];
+        let found: &[u8] = self.path(entry);
+        let compared = match path {
+            [.., b'/'] => found.get(..path.len())?,
+            _ => found,
+        };
+        compared.eq_ignore_ascii_case(path).then_some(entry)
+    }
+
+    fn starting_at(&self, path: &[u8]) -> &[IndexEntry] {
+        let start = (self.entries()).partition_point(|entry| self.path(entry) < path);
+        &self.entries()[start..]
+    }
+
+    fn with_prefix(&self, prefix: &[u8]) -> &[IndexEntry] {
+        let rest = self.starting_at(prefix);
+        &rest[..rest.partition_point(|entry| self.path(entry).starts_with(prefix))]
+    }
+}
+
+fn lower_case(path: &[u8]) -> impl Iterator<Item = u8> {
+    path.iter().map(u8::to_ascii_lowercase)
+}
+
+fn expand_sparse_folders(repo: &Repo, state: &mut State) -> Result<()> {
+    let mut folders = Vec::new();
+    state.remove_entries(|_, path, entry| {
+        if entry.mode.is_sparse() {
+            folders.push((path.to_owned(), entry.id));
+        }
+        entry.mode.is_sparse()
+    });
+    let objects = &repo.objects;
+    for (folder, tree) in folders {
+        for file in objects.diff_trees(objects.empty_tree(), tree, &RepoPath::default())? {
+            let Some(Entry { mode, id }) = file.new else {
+                continue;
+            };
+            let path = [folder.as_slice(), file.path.as_ref()].concat();
+            let flags = Flags::EXTENDED | Flags::SKIP_WORKTREE;
+            state.dangerously_push_entry(
+                Default::default(),
+                id,
+                flags,
+                mode.into(),
+                path.as_bstr(),
+            );
+        }
+    }
+    state.sort_entries();
+    Ok(())
+}

@@ -1,0 +1,315 @@
+//! Scanning one folder: its tracked files, and then its subfolders.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use gix::index::Entry as IndexEntry;
+use gix::index::entry::Flags;
+
+use super::Scan;
+use super::node::{Cover, Node, Seen, Suspect};
+use super::place::Place;
+use super::untracked::Rules;
+use crate::worktree::disk::{Folder, is_denied};
+use crate::worktree::ignore::{IgnoreFile, IgnoreStack};
+use crate::worktree::index::Child;
+use crate::worktree::map_each;
+use crate::worktree::watch::Report;
+use crate::{Error, RepoPath, Result};
+
+/// Each level takes stack space and a file descriptor.
+const DEEPEST_FOLDER: usize = 200;
+/// Looking at fewer names than this takes less time than waking other threads.
+const PARALLEL_FROM: usize = 256;
+/// The work in a folder that has not been seen before, in names.
+const UNSEEN_FOLDER: usize = 32;
+
+/// A folder to be scanned.
+pub(super) struct Task<'a> {
+    pub place: Place<'a>,
+    /// The index entries below it.
+    pub positions: Range<usize>,
+    pub old: Option<&'a Arc<Node>>,
+    /// The rules from further out. `None` if untracked files are not looked for here.
+    pub ignore: Option<&'a IgnoreStack<'a>>,
+    /// Whether those rules are the ones that `old` was judged by.
+    pub same_rules: bool,
+    /// Whether the watcher vouches that this is still the folder that `old` describes.
+    vouched: bool,
+    /// Whether the replacement of this folder would be reported.
+    watchable: bool,
+}
+
+/// Why a subfolder is visited.
+#[derive(Default)]
+pub(super) struct Subfolder {
+    pub positions: Range<usize>,
+    pub searched: bool,
+}
+
+pub(super) type Subfolders<'a> = BTreeMap<&'a [u8], Subfolder>;
+
+impl Scan<'_> {
+    pub(super) fn visit_root(
+        &self,
+        root: &Folder,
+        ignore_files: Option<&[Arc<IgnoreFile>]>,
+        same_rules: bool,
+        vouched: bool,
+    ) -> Result<Arc<Node>> {
+        let stack = ignore_files.map(|files| IgnoreStack {
+            files,
+            prefix_len: 0,
+            outer: None,
+        });
+        let task = Task {
+            place: Place::root(root),
+            positions: 0..self.index.entries().len(),
+            old: self.start.previous.as_ref().map(|old| &old.root),
+            ignore: stack.as_ref(),
+            same_rules,
+            vouched,
+            watchable: true,
+        };
+        self.unchanged(&task).map_or_else(|| self.visit(&task), Ok)
+    }
+
+    /// The previous result, if nothing that it depends on has changed.
+    fn unchanged(&self, task: &Task<'_>) -> Option<Arc<Node>> {
+        let same_question = |old: &Node| match task.ignore {
+            Some(_) => task.same_rules && old.search.is_some(),
+            None => old.search.is_none(),
+        };
+        (task.old.filter(|_| task.vouched && self.same_basis))
+            .filter(|old| same_question(old) && old.is_quiet(&self.start.news))
+            .cloned()
+    }
+
+    fn visit(&self, task: &Task<'_>) -> Result<Arc<Node>> {
+        self.repo.check_cancelled()?;
+        if task.place.depth > DEEPEST_FOLDER {
+            let problem = format!("folders nest more than {DEEPEST_FOLDER} deep");
+            return Err(self.failed(&task.place, io::Error::other(problem)));
+        }
+        let report = self.report(task)?;
+        let mut node = Node {
+            name: task.place.name().into(),
+            // The watch comes first, so that no change falls between it and the look.
+            cover: match task.old {
+                Some(old) if report.vouches => old.cover.clone(),
+                _ => self.cover(task),
+            },
+            ..Node::default()
+        };
+        let (mut files, mut subfolders) = (Vec::new(), Subfolders::new());
+        for child in (self.index).children(task.positions.clone(), task.place.prefix.len()) {
+            if child.is_folder {
+                subfolders.entry(child.name).or_default().positions = child.positions;
+            } else {
+                files.push(child);
+            }
+        }
+        self.check_attributes(task, report, &mut node)?;
+        self.check_files(task, report, &files, &mut node)?;
+        let mut search = self.start_search(task, report, &mut node)?;
+        let listing = search.as_ref().map(|search| Arc::clone(&search.listing));
+        let own_rules = search.as_ref().and_then(|s| s.ignore_file.clone());
+        let rules = Rules::within(task, own_rules.as_slice());
+        if let (Some(search), Some(listing)) = (&mut search, &listing) {
+            search.ignored = self.search(task, &rules, listing, &files, &mut subfolders, &mut node);
+        }
+        node.search = search;
+        node.children = self.visit_children(task, report, &rules, subfolders, &node.cover)?;
+        Ok(node.sealed())
+    }
+
+    fn visit_children(
+        &self,
+        parent: &Task<'_>,
+        report: Report<'_>,
+        rules: &Rules<'_>,
+        subfolders: Subfolders<'_>,
+        cover: &Cover,
+    ) -> Result<Vec<Arc<Node>>> {
+        let (mut children, mut tasks) = (Vec::new(), Vec::new());
+        for (name, subfolder) in subfolders {
+            let task = Task {
+                place: parent.place.child(name),
+                positions: subfolder.positions,
+                old: parent.old.and_then(|old| old.child(name)),
+                ignore: subfolder.searched.then_some(&rules.stack),
+                same_rules: rules.same,
+                vouched: report.vouches && !report.mentions(name),
+                watchable: parent.watchable && !matches!(cover, Cover::Unwatched),
+            };
+            if self.scope.overlaps_folder(&task.place.prefix) {
+                match self.unchanged(&task) {
+                    Some(old) => children.push(old),
+                    None => tasks.push(task),
+                }
+            }
+        }
+        let work: usize = tasks.iter().map(|task| self.expected_work(task)).sum();
+        children.extend(map_each(tasks, work >= PARALLEL_FROM, |task| {
+            self.visit(&task)
+        })?);
+        children.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(children)
+    }
+
+    fn expected_work(&self, task: &Task<'_>) -> usize {
+        match task.old {
+            Some(_) if task.vouched && self.same_basis => 1,
+            // With no system calls, a name takes a fraction of the time.
+            Some(old) if task.vouched => old.totals.names / 16,
+            Some(old) => old.totals.names,
+            None => task.positions.len().max(UNSEEN_FOLDER),
+        }
+    }
+
+    fn report(&self, task: &Task<'_>) -> Result<Report<'_>> {
+        let mut report =
+            (task.old).map_or_else(Report::default, |old| old.report(&self.start.news));
+        // Events spell a name as the disk does, which may not be as the index does.
+        let may_misspell = self.settings.ignore_case && !report.is_quiet();
+        report.vouches &= task.vouched && !may_misspell;
+        for name in report.changed_names() {
+            if self.look(&task.place, name)?.is_hard_linked() {
+                self.met_hard_link.store(true, Ordering::Relaxed);
+            }
+        }
+        Ok(report)
+    }
+
+    fn cover(&self, task: &Task<'_>) -> Cover {
+        let Some(queues) = self.start.queues.as_ref().filter(|_| task.watchable) else {
+            return Cover::Unwatched;
+        };
+        let previous = task.old.and_then(|old| match &old.cover {
+            Cover::Watched(watch) => Some(watch),
+            _ => None,
+        });
+        match task.place.folder() {
+            Ok(Some(open)) => queues
+                .watch(open, previous)
+                .map_or(Cover::Unwatched, Cover::Watched),
+            Ok(None) => Cover::Missing,
+            Err(_) => Cover::Unwatched,
+        }
+    }
+
+    fn check_attributes(&self, task: &Task<'_>, report: Report<'_>, node: &mut Node) -> Result<()> {
+        if task.positions.is_empty() {
+            return Ok(());
+        }
+        let old = task.old.and_then(|old| old.attributes_seen);
+        let (seen, same) = self.observe(&task.place, b".gitattributes", old, report)?;
+        if !same {
+            self.attributes_changed.store(true, Ordering::Relaxed);
+        }
+        node.attributes_seen = Some(seen);
+        node.volatile |= seen.is_hard_linked();
+        Ok(())
+    }
+
+    fn check_files(
+        &self,
+        task: &Task<'_>,
+        report: Report<'_>,
+        files: &[Child<'_>],
+        node: &mut Node,
+    ) -> Result<()> {
+        let (index, old_index) = (self.index, self.previous_index);
+        let old_path = |position: usize| old_index.path(&old_index.entries()[position]);
+        let mut old_files = task.old.iter().flat_map(|old| &old.files).peekable();
+        let mut wanted = Vec::with_capacity(files.len());
+        for file in files {
+            let entry = &index.entries()[file.positions.start];
+            let path = index.path(entry);
+            if self.settings.is_taken_on_trust(entry) || !self.scope.contains(path) {
+                continue;
+            }
+            let mut old = old_files.next_if(|(at, _)| old_path(*at) == path);
+            while old.is_none() && old_files.next_if(|(at, _)| old_path(*at) < path).is_some() {
+                old = old_files.next_if(|(at, _)| old_path(*at) == path);
+            }
+            wanted.push((file, old));
+        }
+        let in_parallel = !report.vouches && wanted.len() >= PARALLEL_FROM;
+        let observed = map_each(wanted, in_parallel, |(file, old)| {
+            let (seen, same) =
+                self.observe(&task.place, file.name, old.map(|old| old.1), report)?;
+            Ok((
+                file.positions.start,
+                seen,
+                old.filter(|_| same).map(|old| old.0),
+            ))
+        })?;
+        node.files.reserve_exact(observed.len());
+        for (position, seen, unchanged_from) in observed {
+            node.files.push((position, seen));
+            node.volatile |= seen.is_hard_linked();
+            if self.is_suspect(&index.entries()[position], &seen) {
+                let known = task
+                    .old
+                    .zip(unchanged_from)
+                    .and_then(|(old, at)| old.suspect(at));
+                let memo = known.map(|old| Arc::clone(&old.memo)).unwrap_or_default();
+                node.suspects.push(Suspect {
+                    position,
+                    seen,
+                    memo,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn is_suspect(&self, entry: &IndexEntry, seen: &Seen) -> bool {
+        let Seen::Present { stat, .. } = seen else {
+            return !entry.flags.contains(Flags::SKIP_WORKTREE);
+        };
+        entry
+            .flags
+            .intersects(Flags::STAGE_MASK | Flags::INTENT_TO_ADD)
+            || self.index.is_racy(entry)
+            || !self.settings.is_untouched(entry, stat)
+    }
+
+    /// What is at `name` now, and whether it is certainly what was there when `old` was seen.
+    pub(super) fn observe(
+        &self,
+        place: &Place<'_>,
+        name: &[u8],
+        old: Option<Seen>,
+        report: Report<'_>,
+    ) -> Result<(Seen, bool)> {
+        match old.filter(|_| !report.mentions(name)) {
+            Some(old) if report.vouches && !old.is_hard_linked() => Ok((old, true)),
+            old => {
+                let seen = self.look(place, name)?;
+                Ok((seen, old.is_some_and(|old| old.vouches_for(&seen))))
+            }
+        }
+    }
+
+    fn look(&self, place: &Place<'_>, name: &[u8]) -> Result<Seen> {
+        match place.with(|folder| folder.stat(name)) {
+            Ok(Some(stat)) => {
+                let settled = stat.has_settled(self.now);
+                Ok(Seen::Present { stat, settled })
+            }
+            Ok(None) => Ok(Seen::Absent),
+            Err(error) if is_denied(&error) => Ok(Seen::Denied),
+            Err(error) => Err(self.failed(place, error)),
+        }
+    }
+
+    pub(super) fn failed(&self, place: &Place<'_>, error: io::Error) -> Error {
+        let path = RepoPath::from_git(place.path());
+        Error::io(&path.on_disk(self.repo.location.top()), error)
+    }
+}
