@@ -10,6 +10,7 @@ use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{OptionsBuilder, Weighter};
 
 use crate::Result;
+use crate::objects::Unpacked;
 
 /// What an entry costs beyond its content: its key, links and allocation headers.
 const ENTRY_OVERHEAD: usize = 192;
@@ -28,16 +29,9 @@ pub(crate) trait Fact: Any + Send + Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Scope(u32);
 
-/// An object as decoded from a pack, kept because later deltas build on it.
-pub(crate) struct DeltaBase {
-    pub data: Box<[u8]>,
-    pub kind: gix::objs::Kind,
-    pub compressed_size: usize,
-}
-
-/// Where a [`DeltaBase`] was found: the pack's number and the offset in it.
+/// Where a packed object was found: the pack's number and the offset in it.
 type PackPosition = (Scope, u32, u64);
-type Weighed<Key, Value> = Cache<Key, (Arc<Value>, usize), ByWeight, RandomState>;
+type Weighed<Key, Value> = Cache<Key, (Value, usize), ByWeight, RandomState>;
 
 /// All cached bytes of an [`Engine`](crate::Engine).
 ///
@@ -47,8 +41,8 @@ pub(crate) struct Memory {
     budget: usize,
     charged: AtomicUsize,
     next_scope: AtomicU32,
-    facts: Weighed<(Scope, TypeId, ObjectId), dyn Any + Send + Sync>,
-    delta_bases: Weighed<PackPosition, DeltaBase>,
+    facts: Weighed<(Scope, TypeId, ObjectId), Arc<dyn Any + Send + Sync>>,
+    delta_bases: Weighed<PackPosition, Unpacked>,
 }
 
 impl Memory {
@@ -74,24 +68,25 @@ impl Memory {
         &self,
         scope: Scope,
         id: ObjectId,
-        compute: impl FnOnce() -> Result<T>,
+        compute: impl FnOnce() -> Result<Arc<T>>,
     ) -> Result<Arc<T>> {
         let key = (scope, TypeId::of::<T>(), id);
         if let Some(Ok(known)) = self.facts.get(&key).map(|(fact, _)| fact.downcast()) {
             return Ok(known);
         }
-        let fact = Arc::new(compute()?);
+        let fact = compute()?;
         self.facts.insert(key, (fact.clone(), fact.weight()));
         Ok(fact)
     }
 
-    pub fn delta_base(&self, position: PackPosition) -> Option<Arc<DeltaBase>> {
-        self.delta_bases.get(&position).map(|(base, _)| base)
+    pub fn unpacked(&self, position: PackPosition) -> Option<Unpacked> {
+        self.delta_bases.get(&position).map(|(object, _)| object)
     }
 
-    pub fn keep_delta_base(&self, position: PackPosition, base: DeltaBase) {
-        let weight = base.data.len();
-        self.delta_bases.insert(position, (Arc::new(base), weight));
+    /// Keeps an object for the deltas that build on it.
+    pub fn keep_unpacked(&self, position: PackPosition, object: &Unpacked) {
+        let weight = object.content.weight();
+        self.delta_bases.insert(position, (object.clone(), weight));
     }
 
     /// Counts `bytes` against the budget until the result is dropped.
@@ -160,7 +155,7 @@ impl<Key, Value> Weighter<Key, (Value, usize)> for ByWeight {
 }
 
 /// `protected` is the part of the cache that is kept for entries which are used again.
-fn weighed_cache<Key: Eq + std::hash::Hash, Value: ?Sized>(protected: f64) -> Weighed<Key, Value> {
+fn weighed_cache<Key: Eq + std::hash::Hash, Value: Clone>(protected: f64) -> Weighed<Key, Value> {
     let options = OptionsBuilder::new()
         .shards(SHARDS)
         .estimated_items_capacity(4096)

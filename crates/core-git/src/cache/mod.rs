@@ -9,5 +9,5 @@ mod memory;
 mod stamp;
 
 pub(crate) use fresh::{Fresh, Sources};
-pub(crate) use memory::{Charge, DeltaBase, Fact, Memory, Scope};
+pub(crate) use memory::{Charge, Fact, Memory, Scope};
 pub(crate) use stamp::{Stamp, has_settled};

@@ -39,7 +39,7 @@ impl Objects {
 
     /// A commit, not remembered. For one-off scans.
     pub fn read_commit(&self, id: ObjectId) -> Result<Commit> {
-        let data = self.read_owned(id, Kind::Commit)?;
+        let data = Arc::unwrap_or_clone(self.read(id, Kind::Commit)?).0;
         let mut commit = Commit::parse(in_utf8(data)).ok_or_else(|| damaged(id, "bad header"))?;
         if let Some(grafted) = self.rewrites.parents.get(&id) {
             commit.parents.clone_from(grafted);

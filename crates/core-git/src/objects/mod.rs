@@ -1,6 +1,8 @@
 //! The object database: commits, trees, blobs and tags by id.
 
 mod commit;
+mod delta;
+mod packs;
 mod rewrites;
 mod tree;
 mod tree_diff;
@@ -15,10 +17,11 @@ use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
 pub(crate) use commit::{Commit, Signature};
+pub(crate) use packs::Unpacked;
 pub(crate) use tree::{Entry, Mode, Tree};
 pub(crate) use tree_diff::Delta;
 
-use crate::cache::{DeltaBase, Fact, Memory, Scope, Sources};
+use crate::cache::{Fact, Memory, Scope, Sources};
 use crate::history::Graph;
 use crate::refs::Refs;
 use crate::repo::{Config, Location};
@@ -34,14 +37,14 @@ pub(crate) struct Objects {
     scope: Scope,
     rewrites: rewrites::Rewrites,
     store: Arc<gix::odb::Store>,
-    /// Pack numbers and offsets mean something else after a repack.
-    pack_scope: Scope,
+    packs: packs::Packs,
     folders: Vec<PathBuf>,
     /// gix's handles serve one thread at a time.
     idle_handles: Mutex<Vec<Box<gix::odb::HandleArc>>>,
 }
 
-/// A file's content.
+/// An object's content.
+#[derive(Clone)]
 pub(crate) struct Blob(pub Vec<u8>);
 
 impl Fact for Blob {
@@ -75,7 +78,7 @@ impl Objects {
             current_dir: Some(own.clone()),
             ..Default::default()
         };
-        let replaced = &mut rewrites.replaced.iter().copied();
+        let replaced = &mut rewrites.replaced.clone().into_iter();
         let store = gix::odb::Store::at_opts(own.clone(), config.hash, replaced, options);
         let kept = outdated.filter(|old| old.hash == config.hash && old.rewrites == rewrites);
         Ok(Self {
@@ -84,7 +87,7 @@ impl Objects {
             graph: kept.map_or_else(|| Graph::new(memory), |old| Arc::clone(&old.graph)),
             scope: kept.map_or_else(|| memory.new_scope(), |old| old.scope),
             store: Arc::new(store.map_err(|error| Error::io(&own, error))?),
-            pack_scope: memory.new_scope(),
+            packs: packs::Packs::open(&folders, config.hash, memory),
             rewrites,
             folders,
             idle_handles: Mutex::default(),
@@ -98,7 +101,7 @@ impl Objects {
 
     /// Returns the fact of type `T` about `id`, computing it if it is not remembered.
     pub fn fact<T: Fact>(&self, id: ObjectId, find: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
-        self.memory.fact(self.scope, id, find)
+        self.memory.fact(self.scope, id, || find().map(Arc::new))
     }
 
     /// An id for a [`fact`](Self::fact) that follows from several things at once.
@@ -111,32 +114,35 @@ impl Objects {
         ObjectId::Sha256(digest.finalize().into())
     }
 
-    /// Reads an object of `kind` into `buffer`, without remembering it. For one-off scans.
-    pub fn read<'b>(&self, id: ObjectId, kind: Kind, buffer: &'b mut Vec<u8>) -> Result<&'b [u8]> {
+    /// The content of an object of `kind`, which may be forgotten soon. For one-off scans.
+    pub fn read(&self, id: ObjectId, kind: Kind) -> Result<Arc<Blob>> {
         if kind == Kind::Tree && id.is_empty_tree() {
-            buffer.clear();
-            return Ok(buffer);
+            return Ok(Arc::new(Blob(Vec::new())));
         }
-        let found = self.with_handle(|handle| handle.try_find(&id, buffer));
-        let found = found.map_err(|error| damaged(id, error))?;
-        let found = found.ok_or(Error::MissingObject(id))?;
+        let stored = self.rewrites.replaced.get(&id).copied().unwrap_or(id);
+        let found = (self.packs.read(stored)).map_or_else(|| self.read_unpacked(id), Ok)?;
         if found.kind != kind {
             return Err(damaged(id, format!("it is a {}, not a {kind}", found.kind)));
         }
-        Ok(found.data)
+        Ok(found.content)
     }
 
-    /// Reads an object of `kind` into a buffer of its own.
-    pub fn read_owned(&self, id: ObjectId, kind: Kind) -> Result<Vec<u8>> {
+    /// Reads a loose object, or one that was packed during this call. Says what is wrong with a
+    /// damaged one.
+    fn read_unpacked(&self, id: ObjectId) -> Result<Unpacked> {
         let mut buffer = Vec::new();
-        let data = self.read(id, kind, &mut buffer)?;
-        // gix decodes in a buffer of twice the size, and a loose object comes after its header.
-        Ok(data.to_vec())
+        let found = self.with_handle(|handle| handle.try_find(&id, &mut buffer));
+        let found = found.map_err(|error| damaged(id, error))?;
+        let found = found.ok_or(Error::MissingObject(id))?;
+        Ok(Unpacked {
+            kind: found.kind,
+            content: Arc::new(Blob(found.data.to_vec())),
+        })
     }
 
     /// A file's content, remembered for later calls.
     pub fn blob(&self, id: ObjectId) -> Result<Arc<Blob>> {
-        self.fact(id, || self.read_owned(id, Kind::Blob).map(Blob))
+        (self.memory).fact(self.scope, id, || self.read(id, Kind::Blob))
     }
 
     /// An object's kind and size, without decoding all of it.
@@ -156,8 +162,8 @@ impl Objects {
                 if kind != Kind::Tag {
                     return Ok(Peeled(id, kind));
                 }
-                let tag = self.read_owned(id, Kind::Tag)?;
-                let target = gix::objs::TagRefIter::from_bytes(&tag, self.hash).target_id();
+                let tag = self.read(id, Kind::Tag)?;
+                let target = gix::objs::TagRefIter::from_bytes(&tag.0, self.hash).target_id();
                 id = target.map_err(|error| damaged(id, error))?;
             }
             Err(damaged(start, "its tags form a loop"))
@@ -201,11 +207,7 @@ impl Objects {
     /// Runs `job` with a gix handle that no other thread is using.
     pub fn with_handle<T>(&self, job: impl FnOnce(&gix::odb::HandleArc) -> T) -> T {
         let idle = self.idle_handles.lock().pop();
-        let handle = idle.unwrap_or_else(|| {
-            let bases = SharedDeltaBases(Arc::clone(&self.memory), self.pack_scope);
-            let handle = self.store.to_cache_arc();
-            Box::new(handle.with_pack_cache(move || Box::new(bases.clone())))
-        });
+        let handle = idle.unwrap_or_else(|| Box::new(self.store.to_cache_arc()));
         let result = job(&handle);
         self.idle_handles.lock().push(handle);
         result
@@ -227,26 +229,4 @@ fn object_folders(own: PathBuf, sources: &mut Sources) -> Result<Vec<PathBuf>> {
         folders.push(dunce::canonicalize(&folder).unwrap_or(folder));
     }
     Ok(folders)
-}
-
-/// Lets every handle use the bases that any other has decoded.
-#[derive(Clone)]
-struct SharedDeltaBases(Arc<Memory>, Scope);
-
-impl gix::odb::pack::cache::DecodeEntry for SharedDeltaBases {
-    fn put(&mut self, pack: u32, offset: u64, data: &[u8], kind: Kind, compressed_size: usize) {
-        let base = DeltaBase {
-            data: data.into(),
-            kind,
-            compressed_size,
-        };
-        self.0.keep_delta_base((self.1, pack, offset), base);
-    }
-
-    fn get(&mut self, pack: u32, offset: u64, out: &mut Vec<u8>) -> Option<(Kind, usize)> {
-        let base = self.0.delta_base((self.1, pack, offset))?;
-        out.clear();
-        out.extend_from_slice(&base.data);
-        Some((base.kind, base.compressed_size))
-    }
 }

@@ -15,7 +15,7 @@ use crate::repo::{Config, Location};
 #[derive(PartialEq, Eq)]
 pub(super) struct Rewrites {
     /// Each object that is replaced, and its stand-in.
-    pub replaced: Vec<(ObjectId, ObjectId)>,
+    pub replaced: BTreeMap<ObjectId, ObjectId>,
     /// Commits whose parents are given here and not by their content.
     pub parents: BTreeMap<ObjectId, Vec<ObjectId>>,
 }
@@ -29,7 +29,7 @@ impl Rewrites {
     ) -> Result<Self> {
         const PREFIX: &str = "refs/replace/";
         sources.add(location.common_dir.join("config"));
-        let mut replaced = Vec::new();
+        let mut replaced = BTreeMap::new();
         if config.boolean("core.useReplaceRefs") != Some(false) {
             for replacement in refs.list(PREFIX, sources)? {
                 let original = ObjectId::from_hex(&replacement.name[PREFIX.len()..]).ok();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gix::ObjectId;
 use gix::objs::Kind;
 
-use super::{Objects, damaged};
+use super::{Blob, Objects, damaged};
 use crate::cache::Fact;
 use crate::{RepoPath, Result};
 
@@ -28,15 +28,15 @@ impl Entry {
 
 /// A tree in its stored form, known to be well formed.
 pub(crate) struct Tree {
-    data: Vec<u8>,
+    content: Arc<Blob>,
     /// Where each entry starts, and then where the last one ends.
     offsets: Vec<u32>,
     id_len: usize,
 }
 
 impl Tree {
-    fn parse(data: Vec<u8>, id_len: usize) -> Option<Self> {
-        // The shortest entry has a five-digit mode, a space, one letter and a NUL before its id.
+    fn parse(content: Arc<Blob>, id_len: usize) -> Option<Self> {
+        let data = &content.0;
         let mut offsets = Vec::with_capacity(data.len() / (id_len + 16) + 2);
         let mut start = 0;
         while start < data.len() {
@@ -45,7 +45,7 @@ impl Tree {
         }
         offsets.push(u32::try_from(start).ok()?);
         (start == data.len()).then_some(Self {
-            data,
+            content,
             offsets,
             id_len,
         })
@@ -57,7 +57,7 @@ impl Tree {
 
     /// The stored bytes of an entry.
     pub(super) fn raw(&self, position: usize) -> &[u8] {
-        &self.data[self.offsets[position] as usize..self.offsets[position + 1] as usize]
+        &self.content.0[self.offsets[position] as usize..self.offsets[position + 1] as usize]
     }
 
     /// The name and entry at `position`.
@@ -104,7 +104,7 @@ impl Tree {
 
 impl Fact for Tree {
     fn weight(&self) -> usize {
-        self.data.capacity() + self.offsets.capacity() * size_of::<u32>()
+        self.content.weight() + self.offsets.capacity() * size_of::<u32>()
     }
 }
 
@@ -112,7 +112,7 @@ impl Objects {
     /// A tree, remembered for later calls.
     pub fn tree(&self, id: ObjectId) -> Result<Arc<Tree>> {
         self.fact(id, || {
-            let data = self.read_owned(id, Kind::Tree)?;
+            let data = self.read(id, Kind::Tree)?;
             Tree::parse(data, self.hash.len_in_bytes()).ok_or_else(|| damaged(id, "bad entry"))
         })
     }

@@ -1,0 +1,115 @@
+//! Reading packed objects.
+//!
+//! Most are stored as a chain of deltas. gix remembers only the end of each chain that it resolves,
+//! so a walk through history inflates the same links again and again. Here every link is kept.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use gix::ObjectId;
+use gix::objs::Kind;
+use gix::odb::pack::data::entry::Header;
+use gix::odb::pack::{Bundle, data};
+use smallvec::SmallVec;
+
+use super::{Blob, delta};
+use crate::cache::{Memory, Scope};
+
+/// git never writes a longer chain, so this one is a loop.
+const LONGEST_CHAIN: usize = 10_000;
+
+thread_local! {
+    static INFLATE: RefCell<gix::zlib::Inflate> = RefCell::default();
+}
+
+/// An object's kind and content.
+#[derive(Clone)]
+pub(crate) struct Unpacked {
+    pub kind: Kind,
+    pub content: Arc<Blob>,
+}
+
+/// A repository's packs as they were at one moment. They stay readable after git deletes them.
+pub(super) struct Packs {
+    /// The largest first, since it most likely has the object.
+    bundles: Vec<Bundle>,
+    memory: Arc<Memory>,
+    /// Pack numbers and offsets mean something else after a repack.
+    scope: Scope,
+}
+
+impl Packs {
+    /// A pack that cannot be opened is left out, as one that git is still writing has to be.
+    pub fn open(object_folders: &[PathBuf], hash: gix::hash::Kind, memory: &Arc<Memory>) -> Self {
+        let mut bundles: Vec<_> = (object_folders.iter())
+            .filter_map(|folder| folder.join("pack").read_dir().ok())
+            .flat_map(|listing| listing.flatten().map(|entry| entry.path()))
+            .filter(|path| path.extension().is_some_and(|ending| ending == "idx"))
+            .filter(|index| index.is_file() && index.with_extension("pack").is_file())
+            .filter_map(|index| Bundle::at(index, hash).ok())
+            .collect();
+        bundles.sort_by_key(|bundle| Reverse(bundle.index.num_objects()));
+        Self {
+            bundles,
+            memory: Arc::clone(memory),
+            scope: memory.new_scope(),
+        }
+    }
+
+    /// `None` unless some pack holds a sound copy of the object.
+    pub fn read(&self, id: ObjectId) -> Option<Unpacked> {
+        (self.bundles.iter().zip(0..))
+            .find_map(|(bundle, number)| self.unpack(bundle, number, offset_of(bundle, id)?))
+    }
+
+    fn unpack(&self, bundle: &Bundle, number: u32, mut offset: u64) -> Option<Unpacked> {
+        let position = |offset| (self.scope, number, offset);
+        let mut deltas = SmallVec::<[(u64, data::Entry); 8]>::new();
+        let mut object = loop {
+            if let Some(known) = self.memory.unpacked(position(offset)) {
+                break known;
+            }
+            let entry = bundle.pack.entry(offset).ok()?;
+            let base = match entry.header {
+                Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance),
+                Header::RefDelta { base_id } => offset_of(bundle, base_id),
+                whole => {
+                    let object = Unpacked {
+                        kind: whole.as_kind()?,
+                        content: Arc::new(Blob(inflate(bundle, &entry)?)),
+                    };
+                    // Commits are many, and seldom the base of anything.
+                    if object.kind != Kind::Commit || !deltas.is_empty() {
+                        self.memory.keep_unpacked(position(offset), &object);
+                    }
+                    break object;
+                }
+            };
+            deltas.push((offset, entry));
+            offset = base.filter(|_| deltas.len() < LONGEST_CHAIN)?;
+        };
+        for (offset, entry) in deltas.iter().rev() {
+            let content = delta::apply(&object.content.0, &inflate(bundle, entry)?)?;
+            object.content = Arc::new(Blob(content));
+            self.memory.keep_unpacked(position(*offset), &object);
+        }
+        Some(object)
+    }
+}
+
+fn offset_of(bundle: &Bundle, id: ObjectId) -> Option<u64> {
+    Some(bundle.index.pack_offset_at_index(bundle.index.lookup(id)?))
+}
+
+fn inflate(bundle: &Bundle, entry: &data::Entry) -> Option<Vec<u8>> {
+    // A damaged header must not make us allocate more than zlib could ever produce.
+    const BEST_COMPRESSION: usize = 1032;
+    let size = usize::try_from(entry.decompressed_size).ok()?;
+    let is_plausible = size / BEST_COMPRESSION <= bundle.pack.data_len();
+    let mut content = is_plausible.then(|| vec![0; size])?;
+    let inflate = |state: &mut _| bundle.pack.decompress_entry(entry, state, &mut content);
+    INFLATE.with_borrow_mut(inflate).ok()?;
+    Some(content)
+}
