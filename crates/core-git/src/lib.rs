@@ -22,7 +22,10 @@ pub use diff::{Change, ChangeStatus};
 pub use error::{Error, Result};
 pub use gitward_host::Cancel;
 pub use gix::ObjectId;
-pub use history::{Branch, Branches, CommitSummary, Log, LogRequest, Tracking};
+pub use history::{
+    Blame, BlameHunk, BlameRequest, Branch, Branches, CommitSummary, LineChange, LineHistory,
+    LineHistoryRequest, Log, LogRequest, Tracking,
+};
 pub use operation::{Operation, OperationKind};
 pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};

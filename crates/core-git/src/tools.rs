@@ -27,6 +27,24 @@ pub fn read_tools(access: &Access) -> ToolSet {
         )
         .paged(Paging::over(["commits"]))
         .handler_with(on(access, |repo, request| repo.log(&request))),
+        read(
+            "ffgit_blame",
+            "Blame",
+            "Find the commit that last changed each line of a file.",
+        )
+        .paged(
+            Paging::over(["hunks"])
+                .numbering("text", "start_line", "end_line")
+                .side_table("commits", "hunks", "commit"),
+        )
+        .handler_with(on(access, |repo, request| repo.blame(&request))),
+        read(
+            "ffgit_line_history",
+            "Line history",
+            "See how a range of lines came to be: each commit that changed it, with its patch.",
+        )
+        .paged(Paging::over(["commits"]).splitting(["patch"]))
+        .handler_with(on(access, |repo, request| repo.line_history(&request))),
     ])
 }
 

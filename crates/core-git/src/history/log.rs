@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::graph::Number;
+use super::pickaxe::Pickaxe;
 use super::sketch::Needle;
 use super::walk::{Bounds, Walk};
 use super::{CommitSummary, Mailmap, dates};
@@ -64,6 +65,9 @@ impl Repo {
             until: request.until.as_deref().map(dates::until).transpose()?,
             path: path.transpose()?,
         };
+        let scope = bounds.path.clone().unwrap_or_default();
+        let pickaxe = (request.code.as_deref()).map(|code| Pickaxe::new(self, code, scope));
+        let pickaxe = pickaxe.transpose()?;
         let mailmap = self.mailmap()?;
         let mut filter = Filter::new(self, request, &mailmap)?;
         if let Some(hex) = filter
@@ -81,7 +85,10 @@ impl Repo {
         let walk = Walk::new(self, &range, bounds)?;
         self.start_warm_up();
         let matching = walk.filter_map(|commit| commit.and_then(|c| filter.keep(c)).transpose());
-        let found: Vec<Number> = matching.take(limit).collect::<Result<_>>()?;
+        let found = match pickaxe {
+            Some(pickaxe) => pickaxe.select(matching, limit)?,
+            None => matching.take(limit).collect::<Result<_>>()?,
+        };
         let mut lossy = false;
         let ids = found
             .into_iter()

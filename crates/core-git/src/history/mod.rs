@@ -4,19 +4,26 @@
 //! met and then in the background.
 
 mod ancestry;
+mod blame;
 mod branches;
 mod dates;
 mod graph;
+mod line_history;
+mod line_range;
 mod log;
 mod mailmap;
+mod pickaxe;
 mod queue;
 mod sketch;
 mod summary;
+mod version;
 mod walk;
 mod warm_up;
 
+pub use blame::{Blame, BlameHunk, BlameRequest};
 pub use branches::{Branch, Branches, Tracking};
 pub(crate) use graph::Graph;
+pub use line_history::{LineChange, LineHistory, LineHistoryRequest};
 pub use log::{Log, LogRequest};
 pub(crate) use mailmap::Mailmap;
 pub use summary::CommitSummary;

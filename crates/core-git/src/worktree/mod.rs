@@ -54,7 +54,7 @@ pub(crate) struct Differences {
 }
 
 /// The id that `data` has as a blob.
-fn blob_id(hash: gix::hash::Kind, data: &[u8]) -> crate::Result<ObjectId> {
+pub(crate) fn blob_id(hash: gix::hash::Kind, data: &[u8]) -> crate::Result<ObjectId> {
     gix::objs::compute_hash(hash, gix::objs::Kind::Blob, data)
         .map_err(|error| crate::Error::corrupt("a file in the worktree", error))
 }

@@ -101,7 +101,10 @@ fn a_revert_names_the_commit_being_undone() {
 #[test]
 fn am_names_the_patch_that_failed() {
     let repo = three_on_t(FORMATS[0]);
-    repo.write("../mail", repo.git_bytes(&["format-patch", "--stdout", "main..t"]));
+    repo.write(
+        "../mail",
+        repo.git_bytes(&["format-patch", "--stdout", "main..t"]),
+    );
     let expected = Operation {
         commit: None,
         ..at_second_step(&repo, OperationKind::Am)
@@ -113,7 +116,14 @@ fn am_names_the_patch_that_failed() {
 fn a_bisection_lists_its_marks_whatever_its_terms() {
     for format in FORMATS {
         let repo = three_on_t(format);
-        repo.git(&["bisect", "start", "--term-new=slow", "--term-old=fast", "t", "t~3"]);
+        repo.git(&[
+            "bisect",
+            "start",
+            "--term-new=slow",
+            "--term-old=fast",
+            "t",
+            "t~3",
+        ]);
         let expected = Operation {
             kind: OperationKind::Bisect,
             branch: Some("main".into()),

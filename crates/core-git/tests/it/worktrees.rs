@@ -29,8 +29,16 @@ fn porcelain(worktree: &Worktree) -> String {
 
 #[track_caller]
 fn assert_listed_as_by_git(repo: &TestRepo) {
-    let listed: Vec<_> = open(repo).worktrees().unwrap().iter().map(porcelain).collect();
-    assert_eq!(listed.join("\n"), repo.git(&["worktree", "list", "--porcelain"]));
+    let listed: Vec<_> = open(repo)
+        .worktrees()
+        .unwrap()
+        .iter()
+        .map(porcelain)
+        .collect();
+    assert_eq!(
+        listed.join("\n"),
+        repo.git(&["worktree", "list", "--porcelain"])
+    );
 }
 
 #[test]
