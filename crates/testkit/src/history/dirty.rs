@@ -23,7 +23,8 @@ pub fn dirty(repo: &TestRepo, seed: u64, changes: usize) {
     let mut files = files.into_iter().filter(is_file);
     for _ in 0..changes {
         let serial = rng.usize(..200);
-        let fresh = native(&[b"new-", &*content::path(&mut rng, serial)].concat());
+        // In one known folder, so that a sparse checkout can include it.
+        let fresh = native(&[b"src/new-", &*content::path(&mut rng, serial)].concat());
         match files.next() {
             Some(path) if !content::one_in(&mut rng, 4) => change(repo, &mut rng, &path, &fresh),
             _ => create(repo, &mut rng, &fresh),
@@ -66,7 +67,7 @@ fn change(repo: &TestRepo, rng: &mut Rng, path: &Path, fresh: &Path) {
 }
 
 fn stage(repo: &TestRepo, options: &[&str], path: &Path) {
-    let mut add = repo.git_command(&["--literal-pathspecs", "add", "--force", "--sparse"]);
+    let mut add = repo.git_command(&["--literal-pathspecs", "add", "--force"]);
     let output = add.args(options).arg("--").arg(path).output().unwrap();
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "cannot stage {path:?}: {errors}");
