@@ -18,7 +18,10 @@ pub mod tools;
 mod worktree;
 mod worktrees;
 
-pub use diff::{Change, ChangeStatus};
+pub use diff::{
+    Change, ChangeStatus, CommitDetails, Diff, DiffRequest, FileChange, LARGEST_COMPARED_FILE,
+    ShowRequest,
+};
 pub use error::{Error, Result};
 pub use gitward_host::Cancel;
 pub use gix::ObjectId;

@@ -61,10 +61,15 @@ impl Pair {
             .map_or(&self.path, |rename| &rename.from)
     }
 
+    /// Whether at most its name or mode changed.
+    pub fn has_same_id(&self) -> bool {
+        self.old.map(|entry| entry.id) == self.new.map(|entry| entry.id)
+    }
+
     pub fn status(&self) -> ChangeStatus {
         match (self.old, self.new) {
-            (None, _) => ChangeStatus::Added,
             (_, None) => ChangeStatus::Deleted,
+            (None, _) => ChangeStatus::Added,
             _ if self.renamed.is_some() => ChangeStatus::Renamed,
             (Some(old), Some(new)) if is_same_type(old.mode, new.mode) => ChangeStatus::Modified,
             _ => ChangeStatus::TypeChanged,

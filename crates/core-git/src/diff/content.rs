@@ -1,18 +1,22 @@
 //! Reading one version of a file, wherever it is.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 
+use super::driver::{Driver, Drivers};
 use crate::objects::{Blob, Entry};
-use crate::{Repo, RepoPath, Result};
+use crate::worktree::{Index, Reader};
+use crate::{Error, Repo, RepoPath, Result};
 
 /// A larger file is never loaded to be compared.
 pub const LARGEST_COMPARED_FILE: u64 = 64 << 20;
 
-/// Where the content of a comparison's new side is. The old side is always stored.
+/// Where the content of one side of a comparison is. The old side is always stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     /// In the object database: a tree's or the index's.
     Stored,
+    Worktree,
 }
 
 /// One side of a changed file.
@@ -23,13 +27,68 @@ pub(super) struct Version<'a> {
     pub place: Place,
 }
 
-impl Version<'_> {
-    pub fn size(&self, repo: &Repo) -> Result<u64> {
-        Ok(repo.objects.header(self.entry.id)?.size)
+/// Reads versions of files during one call, from any number of threads.
+pub(super) struct Contents<'a> {
+    pub repo: &'a Repo,
+    drivers: Drivers<'a>,
+    worktree: Option<(Reader<'a>, Arc<Index>)>,
+}
+
+impl<'a> Contents<'a> {
+    pub fn new(repo: &'a Repo, new_side: Place) -> Result<Self> {
+        let worktree = match new_side {
+            Place::Stored => None,
+            Place::Worktree => Some((repo.worktree_reader()?, repo.index()?)),
+        };
+        Ok(Self {
+            repo,
+            drivers: Drivers::new(repo)?,
+            worktree,
+        })
     }
 
-    pub fn read(&self, repo: &Repo) -> Result<Arc<Blob>> {
-        repo.objects.blob(self.entry.id)
+    pub fn driver(&self, version: &Version<'_>) -> Result<Driver> {
+        self.drivers.for_file(version.path, version.entry.mode)
+    }
+
+    /// Whether it has to come from the disk. A file that the index vouches for does not, and in a
+    /// sparse checkout may not even be there.
+    pub fn is_on_disk(&self, version: &Version<'_>) -> bool {
+        self.reader_for(version).is_some()
+    }
+
+    fn reader_for(&self, version: &Version<'_>) -> Option<&Reader<'a>> {
+        let (reader, index) = self.worktree.as_ref()?;
+        let is_staged = || (index.stages(version.path).iter()).any(|at| at.id == version.entry.id);
+        (version.place == Place::Worktree && !is_staged()).then_some(reader)
+    }
+
+    /// How many bytes [`read`](Self::read) would have to hold.
+    pub fn size(&self, version: &Version<'_>) -> Result<u64> {
+        let Some(reader) = self.reader_for(version) else {
+            return Ok(self.repo.objects.header(version.entry.id)?.size);
+        };
+        // Only the pointer of such a file is kept in memory.
+        if reader.attributes.of(version.path)?.value("filter") == Some(b"lfs") {
+            return Ok(0);
+        }
+        let file = version.path.on_disk(self.repo.root()?);
+        let metadata = file.symlink_metadata();
+        Ok(metadata.map_err(|error| Error::io(&file, error))?.len())
+    }
+
+    /// The content as git stores it, or would.
+    pub fn read(&self, version: &Version<'_>) -> Result<Arc<Blob>> {
+        let Some(reader) = self.reader_for(version) else {
+            return self.repo.objects.blob(version.entry.id);
+        };
+        match reader.converted(version.path)? {
+            Some(file) => Ok(Arc::new(Blob(file.content))),
+            None => {
+                let file = version.path.on_disk(self.repo.root()?);
+                Err(Error::io(&file, ErrorKind::NotFound.into()))
+            }
+        }
     }
 }
 

@@ -1,12 +1,27 @@
 //! Comparing two versions: which files changed, and how.
+//!
+//! A request names two sides (`sides`). The files that differ are paired up (`changed`, `renames`),
+//! each pair is compared (`compare`, `lines`), and the results are written out (`patch`).
 
 mod change;
+mod changed;
+mod compare;
 mod content;
+mod driver;
+mod headings;
 pub(crate) mod lines;
 mod parallel;
+mod patch;
 mod renames;
+mod request;
+mod show;
+mod sides;
 
 pub(crate) use change::Pair;
 pub use change::{Change, ChangeStatus};
+pub use compare::FileChange;
+pub use content::LARGEST_COMPARED_FILE;
 pub(crate) use content::{Place, is_binary};
 pub(crate) use renames::Renames;
+pub use request::{Diff, DiffRequest};
+pub use show::{CommitDetails, ShowRequest};

@@ -3,6 +3,10 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod access;
+mod diff;
+mod diff_headings;
+mod diff_lines;
+mod diff_worktree;
 mod operation;
 mod revisions;
 mod worktrees;

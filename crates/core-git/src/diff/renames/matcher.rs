@@ -7,10 +7,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::similarity::{Fingerprint, Similarity};
+use crate::Result;
 use crate::diff::change::{is_regular, is_same_type};
-use crate::diff::content::{LARGEST_COMPARED_FILE, Place, Version, is_binary};
+use crate::diff::content::{Contents, LARGEST_COMPARED_FILE, Version, is_binary};
 use crate::diff::parallel::try_map;
-use crate::{Repo, Result};
 
 /// How many identical files are searched for one with the same name.
 const MOST_TWINS: usize = 100;
@@ -27,16 +27,13 @@ pub(super) struct Link {
 
 /// Finds the renames. No file is in two of them.
 pub(super) fn link(
-    repo: &Repo,
+    contents: &Contents<'_>,
     sources: &[Version<'_>],
     targets: &[Version<'_>],
     most_pairs: u64,
 ) -> Result<Vec<Link>> {
-    if sources.is_empty() || targets.is_empty() {
-        return Ok(Vec::new());
-    }
     let mut matcher = Matcher {
-        repo,
+        contents,
         sources: Pool::new(sources),
         targets: Pool::new(targets),
         links: Vec::new(),
@@ -83,7 +80,7 @@ impl<'a> Pool<'a> {
 }
 
 struct Matcher<'a> {
-    repo: &'a Repo,
+    contents: &'a Contents<'a>,
     sources: Pool<'a>,
     targets: Pool<'a>,
     links: Vec<Link>,
@@ -141,7 +138,7 @@ impl<'a> Matcher<'a> {
         let namesakes: Vec<(usize, usize)> = (self.sources.by_name().into_iter())
             .filter_map(|(name, source)| source.zip(*targets.get(name)?))
             .collect();
-        let links = try_map(self.repo, &namesakes, |&(source, target)| {
+        let links = try_map(self.contents.repo, &namesakes, |&(source, target)| {
             let (old, new) = (&self.sources.files[source], &self.targets.files[target]);
             let sizes = self.comparable_size(old)?.zip(self.comparable_size(new)?);
             if !sizes.is_some_and(|(old, new)| ENOUGH.is_possible(old, new)) {
@@ -165,7 +162,7 @@ impl<'a> Matcher<'a> {
         let (source_sizes, target_sizes) = (self.sizes(&self.sources)?, self.sizes(&self.targets)?);
         let sources = self.contenders(&self.sources, &source_sizes, &target_sizes)?;
         let targets = self.contenders(&self.targets, &target_sizes, &source_sizes)?;
-        let shortlists = try_map(self.repo, &targets, |target| {
+        let shortlists = try_map(self.contents.repo, &targets, |target| {
             Ok(shortlist(&sources, target))
         })?;
         let mut ranked: Vec<(Rank, Link)> = shortlists.into_iter().flatten().collect();
@@ -177,7 +174,7 @@ impl<'a> Matcher<'a> {
 
     fn sizes(&self, pool: &Pool<'_>) -> Result<Vec<(usize, Option<u64>)>> {
         let free: Vec<usize> = pool.free().collect();
-        try_map(self.repo, &free, |&at| {
+        try_map(self.contents.repo, &free, |&at| {
             Ok((at, self.comparable_size(&pool.files[at])?))
         })
     }
@@ -192,7 +189,7 @@ impl<'a> Matcher<'a> {
             let mut sizes = others.iter().filter_map(|(_, size)| *size);
             sizes.any(|other| Similarity::HALF.is_possible(*size, other))
         };
-        try_map(self.repo, own, |&(at, size)| {
+        try_map(self.contents.repo, own, |&(at, size)| {
             let fingerprint = size
                 .filter(has_partner)
                 .map(|_| self.fingerprint(&pool.files[at]));
@@ -210,16 +207,25 @@ impl<'a> Matcher<'a> {
         if !is_regular(file.entry.mode) {
             return Ok(None);
         }
-        Ok(Some(file.size(self.repo)?).filter(|size| *size <= LARGEST_COMPARED_FILE))
+        Ok(match self.contents.size(file)? {
+            size if size > LARGEST_COMPARED_FILE => None,
+            // Converting line endings changes the size.
+            _ if self.contents.is_on_disk(file) => Some(self.contents.read(file)?.0.len() as u64),
+            size => Some(size),
+        })
     }
 
     fn fingerprint(&self, file: &Version<'_>) -> Result<Arc<Fingerprint>> {
+        let declared_binary = self.contents.driver(file)?.binary;
         let take = || {
-            let content = file.read(self.repo)?;
-            Ok(Fingerprint::new(&content.0, !is_binary(&content.0)))
+            let content = &self.contents.read(file)?.0;
+            let is_text = !declared_binary.unwrap_or_else(|| is_binary(content));
+            Ok(Fingerprint::new(content, is_text))
         };
-        match file.place {
-            Place::Stored => self.repo.objects.fact(file.entry.id, take),
+        // Only what follows from the id alone may be remembered by it.
+        match declared_binary.is_some() || self.contents.is_on_disk(file) {
+            true => take().map(Arc::new),
+            false => self.contents.repo.objects.fact(file.entry.id, take),
         }
     }
 }

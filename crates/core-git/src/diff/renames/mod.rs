@@ -8,7 +8,7 @@ use gix::ObjectId;
 pub(crate) use similarity::Similarity;
 
 use super::change::{Pair, Rename};
-use super::content::{Place, Version};
+use super::content::{Contents, Place, Version};
 use crate::objects::{Delta, Entry};
 use crate::repo::Config;
 use crate::{Repo, RepoPath, Result};
@@ -75,8 +75,13 @@ impl Repo {
             positions.push(at);
             versions.push(Version { path, entry, place });
         }
-        let links = match renames.enabled {
-            true => matcher::link(self, &deleted, &added, renames.most_pairs)?,
+        let links = match renames.enabled && !deleted.is_empty() && !added.is_empty() {
+            true => matcher::link(
+                &Contents::new(self, new_side)?,
+                &deleted,
+                &added,
+                renames.most_pairs,
+            )?,
             false => Vec::new(),
         };
         let mut pairs: Vec<_> = deltas.into_iter().map(Pair::from).map(Some).collect();
@@ -105,8 +110,23 @@ impl Repo {
         self.rename_source_among(deltas, path, Place::Stored)
     }
 
-    /// Like [`rename_source`](Self::rename_source), for any list of changes that adds `path`.
-    pub(crate) fn rename_source_among(
+    /// The same for blaming the work tree: the index is the new side, with `path` as it is on disk.
+    pub(crate) fn rename_source_in_index(
+        &self,
+        old_tree: ObjectId,
+        path: &RepoPath,
+    ) -> Result<Option<(RepoPath, Entry)>> {
+        let mut deltas = self
+            .diff_tree_to_index(old_tree, &RepoPath::default())?
+            .deltas;
+        deltas.retain(|delta| delta.path != *path);
+        let on_disk = self.diff_tree_to_worktree(old_tree, path)?.deltas;
+        deltas.extend(on_disk.into_iter().filter(|delta| delta.path == *path));
+        self.rename_source_among(deltas, path, Place::Worktree)
+    }
+
+    /// The same for any list of changes that adds `path`.
+    fn rename_source_among(
         &self,
         mut deltas: Vec<Delta>,
         path: &RepoPath,

@@ -9,7 +9,6 @@ use gix::bstr::ByteSlice;
 use super::spans::Span;
 use super::trace::{Forebears, Trace, is_same_type};
 use super::{Blame, BlameRequest, wanted_lines};
-use crate::diff::Place;
 use crate::history::version::Version;
 use crate::objects::{Blob, Mode};
 use crate::state_folder::StateFolder;
@@ -70,8 +69,7 @@ impl Repo {
 
     fn before_staged_rename(&self, parent: ObjectId, path: &RepoPath) -> Result<Option<Version>> {
         let tree = self.objects.commit(parent)?.tree;
-        let staged = self.diff_tree_to_index(tree, &RepoPath::default())?;
-        let source = self.rename_source_among(staged.deltas, path, Place::Stored)?;
+        let source = self.rename_source_in_index(tree, path)?;
         Ok(source.and_then(|(path, entry)| Version::new(path, entry)))
     }
 }

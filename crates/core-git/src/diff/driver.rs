@@ -1,0 +1,85 @@
+//! What a file's `diff` attribute says about comparing it. Drivers' programs are never started.
+
+use foldhash::HashMap;
+use gix::attrs::StateRef;
+use gix::bstr::{BStr, BString, ByteSlice};
+use parking_lot::Mutex;
+
+use super::change::is_regular;
+use super::headings::{Headings, Syntax};
+use super::lines::Algorithm;
+use crate::objects::Mode;
+use crate::repo::Config;
+use crate::worktree::Attributes;
+use crate::{Repo, RepoPath, Result};
+
+/// Settings for some files. Each `None` leaves the default.
+#[derive(Clone, Default)]
+pub(super) struct Driver {
+    pub binary: Option<bool>,
+    pub headings: Option<Headings>,
+    pub algorithm: Option<Algorithm>,
+}
+
+/// Finds files' drivers during one call.
+pub(super) struct Drivers<'a> {
+    config: &'a Config,
+    attributes: Attributes<'a>,
+    named: Mutex<HashMap<BString, Driver>>,
+}
+
+impl<'a> Drivers<'a> {
+    pub fn new(repo: &'a Repo) -> Result<Self> {
+        Ok(Self {
+            config: &repo.config,
+            attributes: repo.attributes()?,
+            named: Mutex::default(),
+        })
+    }
+
+    /// Only regular files have one.
+    pub fn for_file(&self, path: &RepoPath, mode: Mode) -> Result<Driver> {
+        if !is_regular(mode) {
+            return Ok(Driver::default());
+        }
+        let declared = |binary| Driver {
+            binary: Some(binary),
+            ..Driver::default()
+        };
+        Ok(match self.attributes.of(path)?.get("diff") {
+            StateRef::Unspecified => Driver::default(),
+            StateRef::Set => declared(false),
+            StateRef::Unset => declared(true),
+            StateRef::Value(name) => {
+                let mut named = self.named.lock();
+                let name = name.as_bstr();
+                let driver = named.entry(name.to_owned());
+                driver.or_insert_with(|| self.configured(name)).clone()
+            }
+        })
+    }
+
+    fn configured(&self, name: &BStr) -> Driver {
+        let key = |setting| format!("diff.{name}.{setting}");
+        let patterns = [("xfuncname", Syntax::Extended), ("funcname", Syntax::Basic)];
+        let headings = patterns.into_iter().find_map(|(setting, syntax)| {
+            Headings::from_config(&self.config.string(&key(setting))?.to_str_lossy(), syntax)
+        });
+        Driver {
+            binary: self.config.boolean(&key("binary")),
+            headings: headings.or_else(|| Headings::for_language(name)),
+            algorithm: algorithm(self.config, &key("algorithm")),
+        }
+    }
+}
+
+/// The algorithm that `key` names.
+pub(super) fn algorithm(config: &Config, key: &str) -> Option<Algorithm> {
+    match config.string(key)?.to_ascii_lowercase().as_slice() {
+        b"myers" | b"default" => Some(Algorithm::Myers),
+        b"minimal" => Some(Algorithm::Minimal),
+        b"patience" => Some(Algorithm::Patience),
+        b"histogram" => Some(Algorithm::Histogram),
+        _ => None,
+    }
+}
