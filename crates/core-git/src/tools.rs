@@ -28,6 +28,20 @@ pub fn read_tools(access: &Access) -> ToolSet {
         .paged(Paging::over(["commits"]))
         .handler_with(on(access, |repo, request| repo.log(&request))),
         read(
+            "ffgit_show_commit",
+            "Show commit",
+            "Read a commit's full message and changed files. For its patch, use ffgit_diff.",
+        )
+        .paged(Paging::over(["message", "files"]))
+        .handler_with(on(access, |repo, request| repo.show_commit(&request))),
+        read(
+            "ffgit_diff",
+            "Diff",
+            "See changes as a patch: unstaged by default, or staged, or between commits.",
+        )
+        .paged(Paging::over(["files", "expected", "patch"]))
+        .handler_with(on(access, |repo, request| repo.diff(&request))),
+        read(
             "ffgit_blame",
             "Blame",
             "Find the commit that last changed each line of a file.",
