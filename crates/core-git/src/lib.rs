@@ -12,6 +12,7 @@ mod path;
 mod refs;
 mod repo;
 mod state_folder;
+mod status;
 mod text;
 #[cfg(feature = "mcp")]
 pub mod tools;
@@ -33,4 +34,5 @@ pub use operation::{Operation, OperationKind};
 pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};
 pub use repo::{Access, Engine, EngineOptions, Location, Repo};
+pub use status::{PorcelainEntry, Status};
 pub use worktrees::{Worktree, printed_folder};

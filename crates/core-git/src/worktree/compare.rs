@@ -1,7 +1,7 @@
 //! Deciding what has become of each file that a scan could not clear.
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
 use gix::index::Entry as IndexEntry;
@@ -58,9 +58,11 @@ pub(super) enum Found {
 pub(crate) struct Pending {
     pub staged: Vec<Delta>,
     /// The new id of a modified file may be null.
-    pub unstaged: Differences,
+    pub unstaged: Vec<Delta>,
+    pub maybe_modified: Vec<RepoPath>,
+    pub conflicted: Vec<RepoPath>,
     pub untracked: Vec<RepoPath>,
-    pub index: std::sync::Arc<Index>,
+    pub index: Arc<Index>,
     /// How many of the unstaged deltas are submodules whose only change is untracked files.
     pub(super) merely_untracked: usize,
     /// Whether a submodule, at any depth, has untracked files.
@@ -128,9 +130,12 @@ impl Repo {
             Found::Submodule(now, dirt) if dirt.untracked => Some((now.id == entry.id, dirt)),
             _ => None,
         });
+        let unstaged = against_index(&snapshot.index, scope, &findings);
         Ok(Pending {
             staged: self.staged_deltas(&snapshot.index, tree, scope)?,
-            unstaged: against_index(&snapshot.index, scope, &findings),
+            unstaged: unstaged.deltas,
+            maybe_modified: unstaged.maybe_modified,
+            conflicted: unstaged.conflicted,
             untracked: if untracked {
                 snapshot.untracked()
             } else {

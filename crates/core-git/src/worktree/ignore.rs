@@ -10,6 +10,7 @@ use super::disk::{Folder, leading_folders};
 use super::rule_files::{Rules, Subject};
 use super::settings::Settings;
 use crate::cache::Fact;
+use crate::objects::{Delta, Mode};
 use crate::{Repo, Result};
 
 /// One file in gitignore syntax.
@@ -79,6 +80,16 @@ impl FfIgnore {
         let mut folders = leading_folders(path).filter_map(|folder| folder.strip_suffix(b"/"));
         folders.any(|folder| ignores(folder, true))
             || (!path.ends_with(b"/") && ignores(path, false))
+    }
+
+    /// Like [`matches`](Self::matches) for a changed path. A submodule counts as a folder.
+    pub fn matches_delta(&self, delta: &Delta) -> bool {
+        match delta.new.or(delta.old) {
+            Some(entry) if entry.mode == Mode::Commit => {
+                self.matches([delta.path.as_ref(), b"/"].concat())
+            }
+            _ => self.matches(&delta.path),
+        }
     }
 }
 

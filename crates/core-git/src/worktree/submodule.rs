@@ -190,8 +190,8 @@ fn dirt_in(submodule: &Repo, head: Option<gix::ObjectId>, untracked: bool) -> Re
     let pending = submodule.pending(head, untracked && !hides_untracked)?;
     Ok(Dirt {
         modified: !pending.staged.is_empty()
-            || !pending.unstaged.conflicted.is_empty()
-            || pending.unstaged.deltas.len() > pending.merely_untracked,
+            || !pending.conflicted.is_empty()
+            || pending.unstaged.len() > pending.merely_untracked,
         untracked: !pending.untracked.is_empty() || pending.untracked_in_submodules,
     })
 }

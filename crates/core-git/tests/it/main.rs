@@ -9,6 +9,7 @@ mod diff_lines;
 mod diff_worktree;
 mod operation;
 mod revisions;
+mod status;
 mod worktrees;
 
 use gitward_core_git::{Engine, EngineOptions, Repo};

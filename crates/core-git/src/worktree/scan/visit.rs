@@ -174,7 +174,7 @@ impl Scan<'_> {
         let mut report =
             (task.old).map_or_else(Report::default, |old| old.report(&self.start.news));
         // Events spell a name as the disk does, which may not be as the index does.
-        let may_misspell = self.settings.ignore_case && !report.is_quiet();
+        let may_misspell = self.settings.ignore_case && report.changed_names().next().is_some();
         report.vouches &= task.vouched && !may_misspell;
         for name in report.changed_names() {
             if self.look(&task.place, name)?.is_hard_linked() {
@@ -288,7 +288,7 @@ impl Scan<'_> {
         report: Report<'_>,
     ) -> Result<(Seen, bool)> {
         match old.filter(|_| !report.mentions(name)) {
-            Some(old) if report.vouches && !old.is_hard_linked() => Ok((old, true)),
+            Some(old) if report.clears(name) && !old.is_hard_linked() => Ok((old, true)),
             old => {
                 let seen = self.look(place, name)?;
                 Ok((seen, old.is_some_and(|old| old.vouches_for(&seen))))

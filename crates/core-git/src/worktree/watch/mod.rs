@@ -27,6 +27,9 @@ use platform::{Mark, Queue};
 pub(super) const TRUSTED_FOR: Duration = Duration::from_secs(10);
 /// With more changed names than this, a folder is scanned as a whole.
 const MOST_NAMES: usize = 4096;
+/// The kernel reports two opens of a file in a row as one, so a file that seems closed may not be.
+/// Up to this many of those are not skipped.
+const MOST_SEEMINGLY_CLOSED: usize = 64;
 
 /// Counts the scans of one worktree, in the order in which they start.
 pub(super) type Turn = u64;
@@ -112,9 +115,7 @@ impl Watcher {
     /// Takes in every event so far.
     pub fn catch_up(&mut self, turn: Turn) -> News {
         self.queues.opens.drain(|event| self.news.note_open(&event));
-        self.news
-            .open
-            .retain(|_, names| (1..MOST_NAMES).contains(&names.len()));
+        self.news.trim_open();
         (self.queues.changes).drain(|event| self.news.note_change(&event, turn));
         self.news.clone()
     }
@@ -161,6 +162,15 @@ impl News {
         }
     }
 
+    fn trim_open(&mut self) {
+        let counts = self.open.values().flat_map(HashMap::values);
+        let too_many = counts.filter(|count| **count == 0).count() > MOST_SEEMINGLY_CLOSED;
+        self.open.retain(|_, names| {
+            names.retain(|_, count| *count > 0 || !too_many);
+            (1..MOST_NAMES).contains(&names.len())
+        });
+    }
+
     fn note_open(&mut self, event: &Event<'_>) {
         match *event {
             Event::Opened(folder, name) => {
@@ -169,8 +179,10 @@ impl News {
             Event::Closed(folder, name) => {
                 let names = self.open.entry(folder).or_default();
                 match names.get_mut(name) {
-                    Some(count @ 2..) => *count -= 1,
-                    _ => drop(names.remove(name)),
+                    // Each run of git reads its rule files, and nothing maps them for writing.
+                    Some(1) if name.starts_with(b".git") => drop(names.remove(name)),
+                    Some(count) => *count = count.saturating_sub(1),
+                    None => {}
                 }
             }
             Event::Changed(folder, None) => drop(self.open.remove(&folder)),
@@ -202,7 +214,16 @@ impl<'a> Report<'a> {
     /// Whether the name may have been written, even if its metadata is the same.
     pub fn mentions(&self, name: &[u8]) -> bool {
         self.changed.is_some_and(|names| names.contains(name))
-            || self.open.is_some_and(|names| names.contains_key(name))
+            || self.times_open(name).is_some_and(|count| count > 0)
+    }
+
+    /// Whether the name need not be looked at.
+    pub fn clears(&self, name: &[u8]) -> bool {
+        self.vouches && !self.mentions(name) && self.times_open(name).is_none()
+    }
+
+    fn times_open(&self, name: &[u8]) -> Option<u32> {
+        self.open?.get(name).copied()
     }
 
     pub fn changed_names(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
