@@ -14,6 +14,20 @@ use crate::{Access, Error, Repo, Result};
 pub fn read_tools(access: &Access) -> ToolSet {
     ToolSet::from_iter([
         read(
+            "ffgit_status",
+            "Status",
+            "Start here: the branch, any unfinished merge or rebase, and all uncommitted changes.",
+        )
+        .paged(Paging::over([
+            "conflicted",
+            "staged",
+            "unstaged",
+            "untracked",
+            "expected",
+            "worktrees",
+        ]))
+        .handler_with(on(access, |repo, NoArguments {}| repo.status())),
+        read(
             "ffgit_branches",
             "Branches",
             "List local and remote branches, with upstreams and ahead/behind counts.",
