@@ -62,17 +62,17 @@ impl Changed {
         let mut expected = Differences::default();
         if !matches!(sides, Sides::Trees(..)) {
             let (ffignore, conflicted) = (repo.ffignore()?, &shown.conflicted);
-            let is_expected = |path: &RepoPath| {
-                path != scope && ffignore.matches(path) && conflicted.binary_search(path).is_err()
-            };
-            let deltas = shown
+            let may_hide =
+                |path: &RepoPath| path != scope && conflicted.binary_search(path).is_err();
+            let is_expected =
+                |delta: &mut Delta| may_hide(&delta.path) && ffignore.matches_delta(delta);
+            expected
                 .deltas
-                .extract_if(.., |delta| is_expected(&delta.path));
-            expected.deltas.extend(deltas);
-            let touched = shown
+                .extend(shown.deltas.extract_if(.., is_expected));
+            let is_expected = |path: &mut RepoPath| may_hide(path) && ffignore.matches(path);
+            expected
                 .maybe_modified
-                .extract_if(.., |path| is_expected(path));
-            expected.maybe_modified.extend(touched);
+                .extend(shown.maybe_modified.extract_if(.., is_expected));
         }
         let expected = Self::pair_up(repo, sides, scope, expected)?.files;
         let expected = expected.iter().map(ChangedFile::change).collect();

@@ -75,7 +75,9 @@ impl Repo {
         let comparer = Comparer::new(self, changed.new_side, request.context_lines, detail)?;
         let (files, sections) = comparer.compare_all(&changed.files)?;
         let mut lossy = false;
-        let patch = decode(&patch::assemble(self, sections)?, &mut lossy);
+        // A patch can be many megabytes, and is nearly always valid as it is.
+        let patch = String::from_utf8(patch::assemble(self, sections)?)
+            .unwrap_or_else(|invalid| decode(invalid.as_bytes(), &mut lossy));
         Ok(Diff {
             files,
             patch,

@@ -151,3 +151,51 @@ fn no_configured_program_is_started() {
     );
     assert!(diff.patch.starts_with("diff --git a/g") && diff.patch.ends_with("-one\n+two\n"));
 }
+
+#[test]
+fn patches_of_every_kind_of_conflict_match_the_files_on_disk() {
+    let repo = TestRepo::base();
+    repo.write("we-delete", "base\n");
+    repo.commit_file("they-delete", "base too\n", "more");
+    for (branch, gone, kept) in [
+        ("theirs", "they-delete", "we-delete"),
+        ("ours", "we-delete", "they-delete"),
+    ] {
+        repo.git(&["switch", "--quiet", "--create", branch, "main"]);
+        repo.git(&["rm", "--quiet", gone]);
+        for path in ["f", "both-add", kept] {
+            repo.write(path, format!("{branch} {path}\n"));
+        }
+        repo.commit_all(branch);
+    }
+    assert!(!repo.try_git(&["merge", "theirs"]).status.success());
+    let diff = open(&repo).diff(&DiffRequest::default()).unwrap();
+    assert_eq!(diff.files.iter().filter(|file| file.conflicted).count(), 4);
+    repo.write("../conflicts.patch", &diff.patch);
+    repo.git(&["apply", "--reverse", "../conflicts.patch"]);
+    assert_eq!(repo.git(&["diff", "HEAD"]), "");
+}
+
+#[test]
+fn files_outside_a_sparse_checkout_come_from_the_index() {
+    let repo = TestRepo::base();
+    repo.commit_file("away/a", "one\n", "one");
+    repo.commit_file("away/a", "two\n", "two");
+    repo.git(&["sparse-checkout", "set", "--sparse-index", "here"]);
+    repo.write("f", "changed\n");
+    assert_eq!(assert_as_git(&repo, &since("HEAD~")).files.len(), 2);
+}
+
+#[test]
+fn a_bare_repository_compares_commits_only() {
+    let origin = TestRepo::fork();
+    origin.git(&["clone", "--quiet", "--bare", ".", "../bare"]);
+    let repo = TestRepo::at(origin.sandbox(), origin.sandbox().root().join("bare"));
+    assert_as_git(&repo, &between("main", "t"));
+    for request in [DiffRequest::default(), staged(), since("t")] {
+        assert_eq!(
+            open(&repo).diff(&request).unwrap_err().code(),
+            "bare_repository"
+        );
+    }
+}
