@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use crate::git_program::GitError;
+
+/// Why some text is not a [`RemoteUrl`](super::RemoteUrl). It never quotes the text, which may hold
+/// a password.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum UrlError {
+    /// It is of no kind that is accepted.
+    #[error("not an https, http, ssh, scp-style, git or file URL, or a local path")]
+    Unsupported,
+    /// Its host, port or path is wrong.
+    #[error("not a well-formed URL")]
+    Malformed,
+    /// It has a password that its protocol cannot use.
+    #[error("only an http or https URL can carry a password")]
+    UnusablePassword,
+}
+
+/// Why a mirroring step failed. It never holds credentials.
+#[derive(Debug, thiserror::Error)]
+pub enum MirrorError {
+    /// Nothing is at a local path, or only an empty folder.
+    #[error("there is no repository at {}", .0.display())]
+    Missing(PathBuf),
+    /// Something else is at a local path.
+    #[error("{} is not a git repository", .0.display())]
+    NotARepository(PathBuf),
+    /// The git program failed.
+    #[error(transparent)]
+    Git(#[from] GitError),
+    /// A local repository could not be read.
+    #[error(transparent)]
+    Read(#[from] crate::Error),
+    /// The relay could not be read or written.
+    #[error("{0}")]
+    Relay(String),
+    /// The file system refused.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+impl MirrorError {
+    /// A stable word for this kind of error.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Missing(_) => "not_found",
+            Self::NotARepository(_) => "not_a_repository",
+            Self::Git(error) => error.code(),
+            Self::Read(error) => error.code(),
+            Self::Relay(_) | Self::Io(_) => "io",
+        }
+    }
+
+    /// The next step.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::Missing(_) | Self::NotARepository(_) => {
+                "Check the path, and that its disk is mounted."
+            }
+            Self::Git(error) => error.hint(),
+            _ => "Check permissions and free space, and run `git fsck` in the repository.",
+        }
+    }
+
+    pub(super) fn relay(error: impl std::fmt::Display) -> Self {
+        Self::Relay(error.to_string())
+    }
+}

@@ -1,0 +1,162 @@
+//! Asking and creating repositories, with no relay involved.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use gitward_host::{Cancel, Output, Program};
+use gix::ObjectId;
+use gix::bstr::{BString, ByteSlice};
+
+use super::url::locate;
+use super::{MirrorError, RefMap, RemoteUrl, Result, is_mirrored};
+use crate::Engine;
+use crate::git_program::{self, GitError, GitProgram};
+
+/// Room for millions of refs.
+pub(super) const OUTPUT_LIMIT: usize = 512 << 20;
+
+/// How long a remote may keep us waiting.
+#[derive(Clone, Copy, Debug)]
+pub struct Timeouts {
+    /// For its list of refs. The default is 30 seconds.
+    pub listing: Duration,
+    /// Without any progress during a transfer. The default is five minutes.
+    pub stall: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self {
+            listing: Duration::from_secs(30),
+            stall: Duration::from_secs(300),
+        }
+    }
+}
+
+/// A repository's branches, tags and notes at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// The refs.
+    pub refs: RefMap,
+    /// The full name of the branch that `HEAD` names, if that is known.
+    pub head: Option<BString>,
+}
+
+/// The way to other repositories: in process for the refs of local ones, otherwise through git.
+#[derive(Clone, Default)]
+pub struct Remotes {
+    /// Reads local repositories.
+    pub engine: Engine,
+    /// Does everything else.
+    pub git: GitProgram,
+    /// Bounds the waiting.
+    pub timeouts: Timeouts,
+    /// Stops whatever is under way.
+    pub cancel: Cancel,
+}
+
+impl Remotes {
+    /// Asks a repository for its refs. `neutral` is a folder outside any repository, to run git in.
+    pub fn list(&self, url: &RemoteUrl, neutral: &Path) -> Result<Listing> {
+        if let Some(folder) = url.folder() {
+            return self.list_local(&folder);
+        }
+        let git = (self.command(neutral)?)
+            .env(
+                "GIT_CEILING_DIRECTORIES",
+                neutral.parent().unwrap_or(neutral),
+            )
+            .deadline(self.timeouts.listing);
+        let git = url.logged_in(git, "ls-remote").args(["--symref", "--"]);
+        parse_listing(run_at(url, git.arg(url.argument()))?.stdout.bytes())
+    }
+
+    pub(super) fn list_local(&self, folder: &Path) -> Result<Listing> {
+        let Some(location) = locate(folder) else {
+            return Err(
+                match fs::read_dir(folder).map(|mut entries| entries.next()) {
+                    Ok(None) => MirrorError::Missing(folder.into()),
+                    Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                        MirrorError::Missing(folder.into())
+                    }
+                    _ => MirrorError::NotARepository(folder.into()),
+                },
+            );
+        };
+        let repo = self.engine.open(location.top())?;
+        let (all, head) = (repo.refs().all()?, repo.refs().head()?);
+        let mirrored = all.iter().filter(|found| is_mirrored(&found.name));
+        Ok(Listing {
+            refs: mirrored
+                .map(|found| (found.name.clone(), found.id))
+                .collect(),
+            head: head.branch,
+        })
+    }
+
+    /// Creates a bare repository that can hold objects such as `sample`. The parent of `folder` must
+    /// exist.
+    pub fn create_bare(&self, folder: &Path, sample: ObjectId) -> Result<()> {
+        let parent = folder.parent().filter(|parent| parent.is_dir());
+        let parent = parent.ok_or_else(|| MirrorError::Missing(folder.into()))?;
+        git_program::run(self.init(parent, sample)?.arg(folder))?;
+        Ok(())
+    }
+
+    pub(super) fn init<'a>(&self, parent: &Path, sample: ObjectId) -> Result<Program<'a>> {
+        let format = format!("--object-format={}", sample.kind());
+        Ok(self
+            .command(parent)?
+            .args(["init", "--quiet", "--bare", "--template=", &format]))
+    }
+
+    /// Points the `HEAD` of a bare local repository at `branch`. A checkout is left as it is.
+    pub fn set_head(&self, folder: &Path, branch: &BString) -> Result<()> {
+        if self.engine.open(folder)?.location().root.is_none() {
+            let git = self
+                .command(folder)?
+                .args(["--git-dir=.", "symbolic-ref", "HEAD"]);
+            git_program::run(git.arg(branch.to_os_str_lossy()))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn command<'a>(&self, folder: &Path) -> Result<Program<'a>> {
+        let git = self.git.command(folder)?;
+        Ok(git.cancel_on(&self.cancel).output_limit(OUTPUT_LIMIT))
+    }
+}
+
+/// Runs a command that talks to `url` and must succeed.
+pub(super) fn run_at(url: &RemoteUrl, git: Program<'_>) -> Result<Output> {
+    let output = git_program::run(git).map_err(|error| redacted(url, error))?;
+    if output.stdout.is_truncated() {
+        return Err(GitError::Failed("the remote's answer is too long".into()).into());
+    }
+    Ok(output)
+}
+
+pub(super) fn redacted(url: &RemoteUrl, error: GitError) -> MirrorError {
+    match error {
+        GitError::Failed(reason) => GitError::Failed(url.redact(&reason)).into(),
+        other => other.into(),
+    }
+}
+
+fn parse_listing(printed: &[u8]) -> Result<Listing> {
+    let mut listing = Listing::default();
+    for (value, name) in printed.lines().filter_map(|line| line.split_once_str("\t")) {
+        if let Some(branch) = value.strip_prefix(b"ref: ") {
+            if name == b"HEAD" {
+                listing.head = Some(branch.into());
+            }
+        // The check also drops the `^{}` lines of annotated tags.
+        } else if is_mirrored(name) && gix::validate::reference::name(name.as_bstr()).is_ok() {
+            let id =
+                ObjectId::from_hex(value).map_err(|error| GitError::Failed(error.to_string()))?;
+            listing.refs.insert(name.into(), id);
+        }
+    }
+    Ok(listing)
+}

@@ -1,0 +1,358 @@
+//! Where a repository is.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use gitward_host::{Program, expand_home, resolve_path, visible};
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::UrlError;
+use crate::Location;
+
+const LONGEST: usize = 4096;
+/// A user name this long, or one with no password, may well be a token.
+const TOKEN_LENGTH: usize = 16;
+const HELPER: &str =
+    r#"!f() { test "$1" != get || printf 'password=%s\n' "$GITWARD_PASSWORD"; }; f"#;
+
+/// A source or target that git can be given safely. `Display` and `Debug` leave credentials out.
+#[derive(Clone, PartialEq, Eq)]
+pub struct RemoteUrl {
+    full: String,
+    shown: String,
+    place: Place,
+    login: Option<Login>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+enum Place {
+    Local(PathBuf),
+    Network(Address),
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Login {
+    origin: String,
+    user: String,
+    password: Option<String>,
+}
+
+/// A place on the network, whatever the protocol and login.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    /// The host, in lower case.
+    pub host: String,
+    /// The port, unless it is the protocol's usual one.
+    pub port: Option<u16>,
+    /// The path's components, the last without `.git`. None is `.` or `..`.
+    pub path: Vec<String>,
+}
+
+impl RemoteUrl {
+    /// Checks an https, http, ssh, scp-style, git or file URL, or a local path. A relative path must
+    /// exist or start with a dot, and is made absolute.
+    pub fn parse(typed: &str) -> Result<Self, UrlError> {
+        let typed = typed.trim();
+        if typed.len() > LONGEST || typed.starts_with('-') || visible(typed) != typed {
+            return Err(UrlError::Unsupported);
+        }
+        let path = expand_home(Path::new(typed)).map_err(|_| UrlError::Unsupported)?;
+        if path.is_absolute() {
+            Self::local(path)
+        } else if typed.contains("://") {
+            Self::parse_url(typed)
+        } else if let Some((host, path)) = split_scp(typed) {
+            Self::parse_scp(typed, host, path)
+        } else if typed.starts_with('.') || path.exists() {
+            Self::local(resolve_path(&path).map_err(|_| UrlError::Unsupported)?)
+        } else {
+            Err(UrlError::Unsupported)
+        }
+    }
+
+    fn local(path: PathBuf) -> Result<Self, UrlError> {
+        let text = path.to_str().ok_or(UrlError::Unsupported)?.to_owned();
+        Ok(Self::plain(&text, Place::Local(path)))
+    }
+
+    fn plain(text: &str, place: Place) -> Self {
+        Self {
+            full: text.to_owned(),
+            shown: text.to_owned(),
+            place,
+            login: None,
+        }
+    }
+
+    fn parse_url(typed: &str) -> Result<Self, UrlError> {
+        let (scheme, _) = typed.split_once("://").unwrap_or_default();
+        if !["https", "http", "ssh", "git", "file"].contains(&&*scheme.to_ascii_lowercase()) {
+            return Err(UrlError::Unsupported);
+        }
+        let mut url = Url::parse(typed).map_err(|_| UrlError::Malformed)?;
+        // Each is also what a password with an unescaped `?`, `#` or `/` looks like.
+        let stray_at = url.path().split('/').any(|part| part.rfind('@') > Some(0));
+        let is_file = url.scheme() == "file";
+        if url.query().is_some() || url.fragment().is_some() || (stray_at && !is_file) {
+            return Err(UrlError::Malformed);
+        }
+        if is_file {
+            let path = url.to_file_path().map_err(|()| UrlError::Malformed)?;
+            return Ok(Self::plain(typed, Place::Local(path)));
+        }
+        let place = Place::Network(Address::of(&url)?);
+        let full = url.to_string();
+        let login = Login::take_from(&mut url)?;
+        Ok(Self {
+            full,
+            shown: url.into(),
+            place,
+            login,
+        })
+    }
+
+    fn parse_scp(typed: &str, host: &str, path: &str) -> Result<Self, UrlError> {
+        // `name::address` starts a remote helper, and `user:password@host` is no path.
+        if path.starts_with([':', '-']) || path.split('/').next().is_some_and(|p| p.contains('@')) {
+            return Err(UrlError::Unsupported);
+        }
+        // git and ssh must see the very host that we do.
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-@[]:".contains(c);
+        if !host.chars().all(is_plain) || path.contains(['[', ']']) {
+            return Err(UrlError::Unsupported);
+        }
+        let url = Url::parse(&format!("ssh://{host}")).map_err(|_| UrlError::Malformed)?;
+        let address = Address {
+            path: components(path)?,
+            ..Address::of(&url)?
+        };
+        Ok(Self::plain(typed, Place::Network(address)))
+    }
+
+    /// The whole URL, credentials included. It is for private storage only.
+    pub fn with_credentials(&self) -> &str {
+        &self.full
+    }
+
+    /// Whether it carries a login.
+    pub fn has_credentials(&self) -> bool {
+        self.login.is_some()
+    }
+
+    /// Its place on the network, unless it is local.
+    pub fn address(&self) -> Option<&Address> {
+        match &self.place {
+            Place::Network(address) => Some(address),
+            Place::Local(_) => None,
+        }
+    }
+
+    /// Its folder with symlinks resolved, if it is local. As for git, `x` stands for `x.git` if only
+    /// that exists.
+    pub fn folder(&self) -> Option<PathBuf> {
+        let Place::Local(path) = &self.place else {
+            return None;
+        };
+        let suffixed = path.with_added_extension("git");
+        let path = if !path.exists() && suffixed.exists() {
+            &suffixed
+        } else {
+            path
+        };
+        Some(resolve_path(path).unwrap_or_else(|_| path.clone()))
+    }
+
+    /// Text that is equal for all spellings of one repository, as the disk is now.
+    pub fn identity(&self) -> String {
+        match self.folder() {
+            None => self.address().map(Address::to_string).unwrap_or_default(),
+            Some(folder) => {
+                let git_dir = locate(&folder).map_or(folder, |found| found.common_dir);
+                git_dir.display().to_string()
+            }
+        }
+    }
+
+    /// Starts `subcommand` with this repository's login. [`Self::argument`] names the repository.
+    pub(super) fn logged_in<'a>(&self, mut git: Program<'a>, subcommand: &str) -> Program<'a> {
+        if let Some(Login {
+            origin,
+            user,
+            password,
+        }) = &self.login
+        {
+            if password.is_some() {
+                // The user's helpers would answer first, and would save the password.
+                git = git.args(["-c", "credential.helper="]);
+            }
+            // Tied to the origin, so that a redirect elsewhere gets nothing.
+            git = git
+                .arg(format!(
+                    "--config-env=credential.{origin}.username=GITWARD_USER"
+                ))
+                .args(["-c", &format!("credential.{origin}.helper={HELPER}")])
+                .env("GITWARD_USER", user)
+                .env("GITWARD_PASSWORD", password.as_deref().unwrap_or_default());
+        }
+        git.arg(subcommand)
+    }
+
+    pub(super) fn argument(&self) -> PathBuf {
+        self.folder().unwrap_or_else(|| self.shown.clone().into())
+    }
+
+    /// `text` without this URL's secrets, which a server or git may have echoed.
+    pub(super) fn redact(&self, text: &str) -> String {
+        let Some(Login { user, password, .. }) = &self.login else {
+            return text.to_owned();
+        };
+        let token = (password.is_none() || user.len() >= TOKEN_LENGTH).then_some(user);
+        let secrets = password
+            .iter()
+            .chain(token)
+            .filter(|secret| !secret.is_empty());
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    }
+}
+
+/// The repository at exactly `folder`. One above it does not count.
+pub(super) fn locate(folder: &Path) -> Option<Location> {
+    Location::of_worktree(folder).or_else(|| Location::of_git_dir(folder))
+}
+
+impl Login {
+    fn take_from(url: &mut Url) -> Result<Option<Self>, UrlError> {
+        let (user, password) = (
+            decode(url.username())?,
+            url.password().map(decode).transpose()?,
+        );
+        if !url.scheme().starts_with("http") {
+            let usable = password.is_none() && (user.is_empty() || url.scheme() == "ssh");
+            return usable.then_some(None).ok_or(UrlError::UnusablePassword);
+        }
+        (url.set_username("").and(url.set_password(None))).map_err(|()| UrlError::Malformed)?;
+        let origin = url.origin().ascii_serialization();
+        Ok((!user.is_empty() || password.is_some()).then_some(Self {
+            origin,
+            user,
+            password,
+        }))
+    }
+}
+
+impl Address {
+    fn of(url: &Url) -> Result<Self, UrlError> {
+        let host = url.host_str().unwrap_or_default().to_ascii_lowercase();
+        // git decodes an ssh or git URL before it looks for the host.
+        let ambiguous = !url.scheme().starts_with("http")
+            && (decode(url.username())?.contains(['/', '[', ':'])
+                || decode(url.path())?.contains('['));
+        let is_option = host.starts_with('-') || url.username().starts_with('-');
+        if host.is_empty()
+            || host.contains('%')
+            || ambiguous
+            || (is_option && url.scheme() == "ssh")
+        {
+            return Err(UrlError::Malformed);
+        }
+        let is_usual = |port: &u16| matches!((url.scheme(), port), ("ssh", 22) | ("git", 9418));
+        Ok(Self {
+            host,
+            port: url.port().filter(|port| !is_usual(port)),
+            path: components(&decode(url.path())?)?,
+        })
+    }
+}
+
+fn components(path: &str) -> Result<Vec<String>, UrlError> {
+    let path = path.trim_end_matches('/');
+    let parts = path.strip_suffix(".git").unwrap_or(path).split(['/', '\\']);
+    let parts = parts.filter(|part| !matches!(*part, "" | "."));
+    parts
+        .map(|part| {
+            (part != "..")
+                .then(|| part.to_owned())
+                .ok_or(UrlError::Malformed)
+        })
+        .collect()
+}
+
+fn decode(encoded: &str) -> Result<String, UrlError> {
+    let text = percent_decode_str(encoded).decode_utf8().ok();
+    let text = text.filter(|text| !text.contains(char::is_control));
+    text.map(String::from).ok_or(UrlError::Malformed)
+}
+
+/// Splits `[user@]host:path`. A slash before the colon makes it a local path.
+fn split_scp(typed: &str) -> Option<(&str, &str)> {
+    let colon = typed
+        .find("]:")
+        .map(|bracket| bracket + 1)
+        .or_else(|| typed.find(':'))?;
+    let (host, path) = (&typed[..colon], &typed[colon + 1..]);
+    (!host.contains('/')).then_some((host, path))
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.host)?;
+        self.port.iter().try_for_each(|port| write!(f, ":{port}"))?;
+        self.path.iter().try_for_each(|part| write!(f, "/{part}"))
+    }
+}
+
+impl fmt::Display for RemoteUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.shown)
+    }
+}
+
+impl fmt::Debug for RemoteUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.shown.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn all_spellings_of_a_repository_share_an_identity() {
+        for typed in [
+            "https://u:SECRET@Example.com/a/b.git/",
+            "https://SECRET@example.com:443/a/x/../b",
+            "ssh://git@example.com:22/a/b",
+            "git@example.com:a/b.git",
+            "git://example.com/a/b",
+        ] {
+            let url = RemoteUrl::parse(typed).unwrap();
+            assert_eq!(url.identity(), "example.com/a/b");
+            assert!(!format!("{url} {url:?}").contains("SECRET"));
+        }
+    }
+
+    #[test]
+    fn what_git_could_misread_is_refused() {
+        for typed in [
+            "",
+            "some words",
+            "--upload-pack=x",
+            "ext::sh -c x",
+            "ftp://example.com/a",
+            "ssh://-oX/a",
+            "ssh://u:p@example.com/a",
+            "u:p@example.com:a",
+            "example.com:a/../b",
+            "/a\nb",
+            "https://u:1/2@example.com/a",
+            "https://example.com/a?token=x",
+            "https://example.com/a/..%2fb",
+            "ssh://a.example%2f@example.com/a",
+            "https://u:a%0Ab@example.com/a",
+        ] {
+            assert!(RemoteUrl::parse(typed).is_err(), "{typed}");
+        }
+    }
+}
