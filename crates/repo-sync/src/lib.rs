@@ -1,1 +1,55 @@
 //! Mirrors repositories to backups, destroying nothing.
+//!
+//! Start from [`Mirrors`]: it registers repositories, queues their syncs and reports on them, in a
+//! database that several processes can share. A sync fetches the source into a bare relay, has the
+//! pure function [`plan`] decide on each ref, and pushes under leases. What it has to say is stored as
+//! [`Message`]s, and read in either [`Language`]. The `mcp` feature adds the `tools` module.
+//!
+//! ```
+//! use gitward_repo_sync::{AddRepo, Language, Mirrors, Options, Status, StatusQuery};
+//! use gitward_store::StateDir;
+//!
+//! # let source = gitward_testkit::TestRepo::base();
+//! # let folder = source.sandbox().root();
+//! let mut options = Options { base_dir: folder.join("relays"), ..Options::default() };
+//! # options.remotes.git = gitward_core_git::git_program::GitProgram::with_env(source.sandbox().env());
+//! # options.remotes.engine = gitward_core_git::Engine::new(gitward_core_git::EngineOptions { user_config: false, ..Default::default() });
+//! let mirrors = Mirrors::open(&StateDir::at(folder.join("state"))?, options)?;
+//! let request = AddRepo {
+//!     name: "notes".into(),
+//!     source: source.path().display().to_string(),
+//!     target: Some(folder.join("backup.git").display().to_string()),
+//!     ..AddRepo::default()
+//! };
+//! mirrors.add(&request, "example", Language::English)?;
+//! mirrors.start_sync("notes", "example")?;
+//! mirrors.finish();
+//!
+//! let repos = mirrors.status(&StatusQuery::default(), Language::English, &Default::default())?;
+//! assert_eq!(repos[0].last.status, Status::Success);
+//! # Ok::<(), gitward_repo_sync::Error>(())
+//! ```
+
+mod consent;
+mod db;
+mod error;
+mod message;
+mod mirrors;
+mod placement;
+mod plan;
+mod queue;
+mod registry;
+mod run;
+mod status;
+#[cfg(feature = "mcp")]
+pub mod tools;
+mod view;
+
+pub use consent::TargetPrefix;
+pub use error::{Error, Result};
+pub use message::{Language, Message, say};
+pub use mirrors::{Mirrors, Options, api_key};
+pub use plan::{Action, Hold, Situation, plan};
+pub use registry::{AddRepo, Added};
+pub use status::StatusQuery;
+pub use view::{FailedRepo, LastSync, NamedUrl, Overview, Repo, Status, Summary, Target};

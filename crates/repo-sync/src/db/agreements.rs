@@ -1,0 +1,79 @@
+//! What a source and a target are known to have in common.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use gitward_core_git::ObjectId;
+use gitward_core_git::mirror::{BString, LfsObject};
+use rusqlite::{Connection, params};
+
+use super::{all, parsed};
+use crate::Result;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Agreement {
+    pub agreed: Option<ObjectId>,
+    pub intended: Option<ObjectId>,
+}
+
+pub(crate) type Agreements = BTreeMap<BString, Agreement>;
+
+pub(crate) fn load(db: &Connection, target: i64) -> Result<Agreements> {
+    let sql = "SELECT ref, agreed, intended FROM agreements WHERE target_id = ?";
+    let id = |hex: Option<String>| {
+        hex.map(|hex| parsed(ObjectId::from_hex(hex.as_bytes())))
+            .transpose()
+    };
+    let rows = all(db, sql, [target], |row| {
+        let agreement = Agreement {
+            agreed: id(row.get(1)?)?,
+            intended: id(row.get(2)?)?,
+        };
+        Ok((row.get::<_, Vec<u8>>(0)?.into(), agreement))
+    })?;
+    Ok(rows.into_iter().collect())
+}
+
+/// Writes the difference between `old` and `new`, unless the target has been replaced meanwhile.
+pub(crate) fn save(db: &Connection, target: i64, old: &Agreements, new: &Agreements) -> Result<()> {
+    let sql = "UPDATE targets SET used = used OR ?1, paired = paired OR ?1 WHERE id = ?2";
+    let agrees = new.values().any(|agreement| agreement.agreed.is_some());
+    if db.execute(sql, params![agrees, target])? == 0 {
+        return Ok(());
+    }
+    let mut delete = db.prepare("DELETE FROM agreements WHERE target_id = ? AND ref = ?")?;
+    for name in old.keys().filter(|name| !new.contains_key(*name)) {
+        delete.execute(params![target, name.as_slice()])?;
+    }
+    let mut put = db.prepare("INSERT OR REPLACE INTO agreements VALUES (?, ?, ?, ?)")?;
+    let hex = |id: Option<ObjectId>| id.map(|id| id.to_string());
+    for (name, value) in new
+        .iter()
+        .filter(|(name, value)| old.get(*name) != Some(value))
+    {
+        put.execute(params![
+            target,
+            name.as_slice(),
+            hex(value.agreed),
+            hex(value.intended)
+        ])?;
+    }
+    Ok(())
+}
+
+pub(crate) fn add_pending_lfs(
+    db: &Connection,
+    target: i64,
+    objects: &BTreeSet<LfsObject>,
+) -> Result<()> {
+    let mut add =
+        db.prepare("INSERT OR IGNORE INTO lfs_pending SELECT id, ?, ? FROM targets WHERE id = ?")?;
+    for object in objects {
+        add.execute(params![object.oid, object.size, target])?;
+    }
+    Ok(())
+}
+
+pub(crate) fn count_pending_lfs(db: &Connection, target: i64) -> Result<i64> {
+    let sql = "SELECT count(*) FROM lfs_pending WHERE target_id = ?";
+    Ok(db.query_row(sql, [target], |row| row.get(0))?)
+}

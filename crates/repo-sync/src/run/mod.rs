@@ -1,0 +1,212 @@
+//! One sync of one repository: source to relay, then relay to each target.
+
+mod report;
+mod target;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::thread;
+
+use gitward_core_git::ObjectId;
+use gitward_core_git::mirror::{BString, Listing, MirrorError, Relay, RemoteUrl, Remotes};
+use gitward_host::FileLock;
+
+use crate::db::repos::{self, Outcome, RepoRow};
+use crate::message::Report;
+use crate::mirrors::Shared;
+use crate::{Error, Result, Status, placement, say};
+use target::Pair;
+
+pub(crate) struct RunResult {
+    pub overall: Outcome,
+    /// `None` if the run failed before it came to the targets.
+    targets: Option<BTreeMap<i64, Outcome>>,
+}
+
+impl RunResult {
+    pub fn failed(report: Report) -> Self {
+        Self {
+            overall: Outcome::failed(report),
+            targets: None,
+        }
+    }
+
+    /// `None` for a target that the run did not know of.
+    pub fn for_target(&self, id: i64) -> Option<&Outcome> {
+        self.targets
+            .as_ref()
+            .map_or(Some(&self.overall), |targets| targets.get(&id))
+    }
+}
+
+/// What every target of a run works from.
+struct Run<'a> {
+    shared: &'a Shared,
+    relay: Relay<'a>,
+    source: Listing,
+    /// One of the source's object ids, for its hash function.
+    sample: ObjectId,
+    /// Refs that the source lists but that did not arrive in the relay.
+    unfetched: Vec<BString>,
+}
+
+pub(crate) fn sync(shared: &Shared, repo_id: &str) -> RunResult {
+    try_sync(shared, repo_id).unwrap_or_else(|error| {
+        let from_git = matches!(error, Error::Mirror(_)).then(|| say("source_failed"));
+        RunResult::failed(Report(
+            from_git.into_iter().chain([error.message()]).collect(),
+        ))
+    })
+}
+
+fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
+    let remotes = &shared.options.remotes;
+    let lock = lock_relay(shared, repo_id)?;
+    let (repo, consent) = shared
+        .db
+        .read(|db| Ok((repos::find(db, repo_id)?, shared.consent(db)?)))?;
+    let source_url = (repo.source.as_ref())
+        .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
+
+    let (source, pairs) = thread::scope(|scope| {
+        let source = scope.spawn(|| list(shared, source_url));
+        let pairs = side_by_side(&repo.targets, |target| {
+            Pair::survey(shared, &repo, target, &consent)
+        });
+        (joined(source), pairs)
+    });
+    let source = source?;
+    let sample = *source
+        .refs
+        .values()
+        .next()
+        .ok_or_else(|| Error::NotReady(say("source_empty")))?;
+    let relay = Relay::open(remotes, &lock, &relay_folder(shared, &repo)?, sample)?;
+    let mut run = Run {
+        shared,
+        relay,
+        source,
+        sample,
+        unfetched: Vec::new(),
+    };
+    run.fetch(source_url)?;
+    run.pin(&repo)?;
+
+    let outcomes = side_by_side(pairs, |pair| {
+        let outcome = pair.and_then(|pair| pair.sync(&run));
+        outcome.unwrap_or_else(|error| Outcome::failed(error.message()))
+    });
+    let mut overall = report::overall(&repo.targets, &outcomes);
+    if let Err(error) = run.tidy(&repo) {
+        overall
+            .report
+            .0
+            .extend([say("tidy_failed"), error.message()]);
+    }
+    let ids = repo.targets.iter().map(|target| target.id);
+    Ok(RunResult {
+        overall,
+        targets: Some(ids.zip(outcomes).collect()),
+    })
+}
+
+impl Run<'_> {
+    fn remotes(&self) -> &Remotes {
+        &self.shared.options.remotes
+    }
+
+    /// Brings the relay up to date, and makes `source` say what it then holds.
+    fn fetch(&mut self, url: &RemoteUrl) -> Result<()> {
+        if self.relay.refs()? == self.source.refs {
+            return Ok(());
+        }
+        self.relay.fetch(url)?;
+        let fetched = self.relay.refs()?;
+        if fetched != self.source.refs {
+            // Either the source has moved on, or git passed over some refs: it does so for a
+            // shallow source, and for names that the file system cannot tell apart.
+            let again = list(self.shared, url)?.refs;
+            let passed_over = (self.source.refs.iter()).filter(|(name, id)| {
+                again.get(*name) == Some(id) && fetched.get(*name) != Some(id)
+            });
+            self.unfetched = passed_over.map(|(name, _)| name.clone()).collect();
+            self.source.refs = fetched;
+        }
+        Ok(())
+    }
+
+    /// Pins what is agreed, and what this run may come to agree on.
+    fn pin(&self, repo: &RepoRow) -> Result<()> {
+        let mut ids: BTreeSet<_> = self.source.refs.values().copied().collect();
+        for target in &repo.targets {
+            let agreements = self
+                .shared
+                .db
+                .read(|db| crate::db::agreements::load(db, target.id))?;
+            ids.extend(
+                agreements
+                    .values()
+                    .flat_map(|one| [one.agreed, one.intended])
+                    .flatten(),
+            );
+        }
+        Ok(self.relay.pin(&ids)?)
+    }
+
+    fn tidy(&self, repo: &RepoRow) -> Result<()> {
+        self.pin(repo)?;
+        Ok(self.relay.tidy()?)
+    }
+}
+
+/// The queue lets one run in at a time, but a killed run's git may still be at work.
+fn lock_relay(shared: &Shared, repo_id: &str) -> Result<FileLock> {
+    let Remotes {
+        timeouts, cancel, ..
+    } = &shared.options.remotes;
+    let path = shared.state.file(format!("sync/locks/{repo_id}"))?;
+    FileLock::acquire_within(&path, timeouts.stall, cancel)?
+        .ok_or_else(|| Error::NotReady(say("relay_busy")))
+}
+
+fn relay_folder(shared: &Shared, repo: &RepoRow) -> Result<PathBuf> {
+    if let Some(known) = repo.relay.as_ref().filter(|folder| Relay::is_at(folder)) {
+        return Ok(known.clone());
+    }
+    shared.db.write(|db| {
+        let folder = placement::choose(repo, &repos::list(db)?, &shared.base_dir(db)?);
+        repos::set_relay(db, &repo.id, &folder)?;
+        Ok(folder)
+    })
+}
+
+fn list(shared: &Shared, url: &RemoteUrl) -> Result<Listing, MirrorError> {
+    shared.options.remotes.list(url, shared.state.path())
+}
+
+fn side_by_side<In: Send, Out: Send>(
+    items: impl IntoIterator<Item = In>,
+    work: impl Fn(In) -> Out + Sync,
+) -> Vec<Out> {
+    thread::scope(|scope| {
+        let threads: Vec<_> = items
+            .into_iter()
+            .map(|item| scope.spawn(|| work(item)))
+            .collect();
+        threads.into_iter().map(joined).collect()
+    })
+}
+
+fn joined<T>(thread: thread::ScopedJoinHandle<'_, T>) -> T {
+    thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn status_of(succeeded: bool) -> Status {
+    if succeeded {
+        Status::Success
+    } else {
+        Status::Failed
+    }
+}
