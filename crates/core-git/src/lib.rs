@@ -1,10 +1,12 @@
 //! Reads git repositories in process, with git's own answers.
 
 mod cache;
+mod conflicts;
 mod default_branch;
 mod diff;
 mod error;
 pub mod git_program;
+mod grep;
 mod history;
 mod libgit2;
 pub mod mirror;
@@ -21,6 +23,9 @@ pub mod tools;
 mod worktree;
 mod worktrees;
 
+pub use conflicts::{
+    ConflictBlock, ConflictKind, ConflictRename, ConflictedFile, Conflicts, ConflictsRequest,
+};
 pub use diff::{
     Change, ChangeStatus, CommitDetails, Diff, DiffRequest, FileChange, LARGEST_COMPARED_FILE,
     ShowRequest,
@@ -28,6 +33,7 @@ pub use diff::{
 pub use error::{Error, Result};
 pub use gitward_host::Cancel;
 pub use gix::ObjectId;
+pub use grep::{Grep, GrepMatch, GrepRequest};
 pub use history::{
     Blame, BlameHunk, BlameRequest, Branch, Branches, CommitSummary, LineChange, LineHistory,
     LineHistoryRequest, Log, LogRequest, Tracking,

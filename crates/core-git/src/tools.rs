@@ -73,6 +73,20 @@ pub fn read_tools(access: &Access) -> ToolSet {
         )
         .paged(Paging::over(["commits"]).splitting(["patch"]))
         .handler_with(on(access, |repo, request| repo.line_history(&request))),
+        read(
+            "ffgit_grep",
+            "Grep",
+            "Find literal text in tracked files. Binary files are only named.",
+        )
+        .paged(Paging::over(["matches"]).clipping("matches"))
+        .handler_with(on(access, |repo, request| repo.grep(&request))),
+        read(
+            "ffgit_conflicts",
+            "Conflicts",
+            "See each unresolved conflict, and which commit or branch ours and theirs are.",
+        )
+        .paged(Paging::over(["files"]).splitting(["ours", "base", "theirs"]))
+        .handler_with(on(access, |repo, request| repo.conflicts(&request))),
     ])
 }
 

@@ -70,13 +70,18 @@ impl Memory {
         id: ObjectId,
         compute: impl FnOnce() -> Result<Arc<T>>,
     ) -> Result<Arc<T>> {
-        let key = (scope, TypeId::of::<T>(), id);
-        if let Some(Ok(known)) = self.facts.get(&key).map(|(fact, _)| fact.downcast()) {
+        if let Some(known) = self.known_fact(scope, id) {
             return Ok(known);
         }
+        let key = (scope, TypeId::of::<T>(), id);
         let fact = compute()?;
         self.facts.insert(key, (fact.clone(), fact.weight()));
         Ok(fact)
+    }
+
+    pub fn known_fact<T: Fact>(&self, scope: Scope, id: ObjectId) -> Option<Arc<T>> {
+        let (fact, _) = self.facts.get(&(scope, TypeId::of::<T>(), id))?;
+        fact.downcast().ok()
     }
 
     pub fn unpacked(&self, position: PackPosition) -> Option<Unpacked> {

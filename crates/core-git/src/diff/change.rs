@@ -77,7 +77,7 @@ impl Pair {
     }
 }
 
-pub(super) fn is_regular(mode: Mode) -> bool {
+pub(crate) fn is_regular(mode: Mode) -> bool {
     matches!(mode, Mode::Blob | Mode::BlobExecutable)
 }
 

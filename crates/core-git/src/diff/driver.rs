@@ -15,14 +15,14 @@ use crate::{Repo, RepoPath, Result};
 
 /// Settings for some files. Each `None` leaves the default.
 #[derive(Clone, Default)]
-pub(super) struct Driver {
+pub(crate) struct Driver {
     pub binary: Option<bool>,
-    pub headings: Option<Headings>,
-    pub algorithm: Option<Algorithm>,
+    pub(super) headings: Option<Headings>,
+    pub(super) algorithm: Option<Algorithm>,
 }
 
 /// Finds files' drivers during one call.
-pub(super) struct Drivers<'a> {
+pub(crate) struct Drivers<'a> {
     config: &'a Config,
     attributes: Attributes<'a>,
     named: Mutex<HashMap<BString, Driver>>,

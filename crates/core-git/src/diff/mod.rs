@@ -17,11 +17,12 @@ mod request;
 mod show;
 mod sides;
 
-pub(crate) use change::Pair;
 pub use change::{Change, ChangeStatus};
+pub(crate) use change::{Pair, is_regular};
 pub use compare::FileChange;
 pub use content::LARGEST_COMPARED_FILE;
 pub(crate) use content::{Place, is_binary};
+pub(crate) use driver::Drivers;
 pub(crate) use renames::Renames;
 pub use request::{Diff, DiffRequest};
 pub use show::{CommitDetails, ShowRequest};

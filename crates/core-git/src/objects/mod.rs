@@ -104,6 +104,11 @@ impl Objects {
         self.memory.fact(self.scope, id, || find().map(Arc::new))
     }
 
+    /// The fact of type `T` about `id`, if it is remembered.
+    pub fn known_fact<T: Fact>(&self, id: ObjectId) -> Option<Arc<T>> {
+        self.memory.known_fact(self.scope, id)
+    }
+
     /// An id for a [`fact`](Self::fact) that follows from several things at once.
     pub fn key_of(&self, parts: &[&[u8]]) -> ObjectId {
         let mut digest = Sha256::new();

@@ -10,7 +10,7 @@ use super::{Config, Location, Repo};
 use crate::cache::{Fresh, Memory};
 use crate::objects::Objects;
 use crate::refs::{RefCache, Refs};
-use crate::{Error, Result, worktree};
+use crate::{Error, Result, grep, worktree};
 
 /// Each open worktree holds file descriptors and memory maps, however small it is.
 const MOST_OPEN_WORKTREES: usize = 64;
@@ -55,6 +55,7 @@ pub(crate) struct Resident {
     /// Shared with the repository's other worktrees.
     objects: Arc<Fresh<Objects>>,
     pub refs: RefCache,
+    pub grep: grep::Cache,
     pub worktree: worktree::Cache,
 }
 
@@ -131,6 +132,7 @@ impl Engine {
                     config: Fresh::default(),
                     objects: sibling.map(|r| Arc::clone(&r.objects)).unwrap_or_default(),
                     refs: RefCache::default(),
+                    grep: grep::Cache::default(),
                     worktree: worktree::Cache::default(),
                 })
             });

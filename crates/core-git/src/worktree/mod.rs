@@ -6,7 +6,7 @@
 mod attributes;
 mod compare;
 mod convert;
-mod disk;
+pub(crate) mod disk;
 mod ignore;
 mod index;
 mod reader;
@@ -26,6 +26,7 @@ pub(crate) use compare::Pending;
 pub(crate) use ignore::FfIgnore;
 pub(crate) use index::Index;
 pub(crate) use reader::{Reader, WorktreeFile};
+pub(crate) use settings::Settings;
 pub(crate) use tracked::{Presence, TrackedFiles};
 
 use crate::RepoPath;

@@ -11,7 +11,7 @@ use crate::objects::Mode;
 use crate::repo::Config;
 
 #[derive(Clone, Copy)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub ignore_case: bool,
     pub precompose_unicode: bool,
     /// Whether a file that a sparse checkout leaves out counts as checked out if it is there.

@@ -3,10 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod access;
+mod conflicts;
 mod diff;
 mod diff_headings;
 mod diff_lines;
 mod diff_worktree;
+mod grep;
 mod operation;
 mod revisions;
 mod status;

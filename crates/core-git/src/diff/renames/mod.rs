@@ -22,7 +22,7 @@ pub(crate) struct Renames {
 }
 
 impl Renames {
-    const ALWAYS: Self = Self {
+    pub const ALWAYS: Self = Self {
         enabled: true,
         most_pairs: u64::MAX,
     };

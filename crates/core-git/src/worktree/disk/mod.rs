@@ -15,7 +15,7 @@ use crate::cache::has_settled;
 
 /// What a name in a folder stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     File,
     Link,
     Folder,
@@ -25,7 +25,7 @@ pub(super) enum Kind {
 
 /// The metadata that changes when a file does. What a platform lacks is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stat {
+pub(crate) struct Stat {
     pub kind: Kind,
     pub executable: bool,
     /// Whether the file has other names, through which it can be written.
@@ -47,7 +47,7 @@ impl Stat {
 }
 
 /// The content of a file or symlink, not yet read.
-pub(super) enum Opened {
+pub(crate) enum Opened {
     File(File, u64),
     Link(Vec<u8>),
 }
@@ -65,7 +65,7 @@ impl Opened {
 }
 
 /// An open folder. Its methods give `None` where a name is missing or is another kind of thing.
-pub(super) struct Folder(platform::Handle);
+pub(crate) struct Folder(platform::Handle);
 
 impl Folder {
     /// Opens the folder at `path` below `root`.
@@ -129,7 +129,7 @@ fn if_plain<T>(name: &[u8], look: impl FnOnce() -> io::Result<Option<T>>) -> io:
 }
 
 /// A path's folder, with its final slash, and its last name.
-pub(super) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
+pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
     path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1))
 }
 
@@ -139,6 +139,6 @@ pub(super) fn leading_folders(path: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::once(0).chain(ends).map(|end| &path[..end])
 }
 
-pub(super) fn is_denied(error: &io::Error) -> bool {
+pub(crate) fn is_denied(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied
 }
