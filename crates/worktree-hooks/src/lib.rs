@@ -1,1 +1,37 @@
-//! A workspace of worktrees, one for each agent.
+//! A workspace: one repository, in which each agent has a worktree of its own.
+//!
+//! Start from [`Workspace::discover`]. Every call blocks, and none needs a runtime.
+//!
+//! - [`Workspace::list_worktrees`] and [`Workspace::info`] give the overview.
+//! - [`Workspace::worktree_status`] and [`Workspace::worktree_diff`] show the work in one worktree.
+//! - [`Workspace::listen`] and [`Workspace::token`] are what an HTTP server for it needs.
+//! - With the `mcp` feature, `tools::all` offers the same calls as MCP tools.
+//!
+//! ```
+//! use gitward_core_git::Engine;
+//! use gitward_store::StateDir;
+//! use gitward_worktree_hooks::{ListRequest, Workspace};
+//!
+//! # let repo = gitward_testkit::TestRepo::base();
+//! # let (folder, state_folder) = (repo.path(), repo.sandbox().state());
+//! let workspace = Workspace::discover(Engine::default(), StateDir::at(state_folder)?, folder)?;
+//! let worktrees = workspace.list_worktrees(&ListRequest::default())?;
+//! assert_eq!(worktrees[0].branch.as_deref(), Some("main"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod changes;
+mod endpoint;
+mod error;
+mod overview;
+mod permissions;
+#[cfg(feature = "mcp")]
+pub mod tools;
+mod workspace;
+
+pub use changes::{DiffRequest, FileStatus, StatusRequest, WorktreeDiff, WorktreeStatus};
+pub use endpoint::{Endpoint, default_port};
+pub use error::{Error, Result};
+pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, WorkspaceInfo};
+pub use permissions::{Permission, Permissions};
+pub use workspace::Workspace;

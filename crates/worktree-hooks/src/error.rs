@@ -1,0 +1,74 @@
+//! What can go wrong in a workspace.
+
+use std::io;
+use std::path::PathBuf;
+
+/// The result of this crate's functions.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failed call. [`code`](Self::code) is stable, and [`hint`](Self::hint) is the next step.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no repository at or above the folder.
+    #[error("{} is not a folder in a git repository", .0.display())]
+    NoWorkspace(PathBuf),
+    /// The path is not the root of one of the workspace's worktrees.
+    #[error("{0:?} is not a worktree of this workspace")]
+    UnknownWorktree(String),
+    /// git lists the worktree, but its folder is gone or now holds something else.
+    #[error("the worktree {} has been moved or deleted", .0.display())]
+    MissingWorktree(PathBuf),
+    /// The worktree's history and this revision's have no commit in common.
+    #[error("this worktree has no commit in common with {0:?}")]
+    NoMergeBase(String),
+    /// Another process serves this workspace, at this URL if it is known.
+    #[error("this workspace is already being served{}", .0.iter().map(|url| format!(" at {url}")).collect::<String>())]
+    AlreadyServing(Option<String>),
+    /// A port could not be had.
+    #[error("cannot listen on port {port}: {source}")]
+    Port {
+        /// The port.
+        port: u16,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// The repository could not be read.
+    #[error(transparent)]
+    Git(#[from] gitward_core_git::Error),
+    /// The state folder could not be used.
+    #[error(transparent)]
+    State(#[from] gitward_store::Error),
+}
+
+impl Error {
+    /// A snake_case word for programs to match on.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::NoWorkspace(_) => "not_a_repository",
+            Self::UnknownWorktree(_) => "unknown_worktree",
+            Self::MissingWorktree(_) => "missing_worktree",
+            Self::NoMergeBase(_) => "no_merge_base",
+            Self::AlreadyServing(_) => "already_serving",
+            Self::Port { .. } => "port_unavailable",
+            Self::Git(error) => error.code(),
+            Self::State(error) => error.code(),
+        }
+    }
+
+    /// What to do next.
+    pub fn hint(&self) -> &'static str {
+        match self {
+            Self::NoWorkspace(_) => "Run this inside a repository, or name one with -C DIR.",
+            Self::UnknownWorktree(_) => "Give a `path` that list_worktrees returns.",
+            Self::MissingWorktree(_) => {
+                "If it was moved, run `git worktree repair` in its new place; if it is gone, run `git worktree prune`."
+            }
+            Self::NoMergeBase(_) => "Give the branch that this work started from, or no `base`.",
+            Self::AlreadyServing(_) => "Use that server, or stop it first.",
+            Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
+            Self::Git(error) => error.hint(),
+            Self::State(error) => error.hint(),
+        }
+    }
+}
