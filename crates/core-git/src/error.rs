@@ -51,6 +51,9 @@ pub enum Error {
         /// The commit or work tree that lacks it.
         place: String,
     },
+    /// A version of the file is over [`LARGEST_COMPARED_FILE`](crate::LARGEST_COMPARED_FILE).
+    #[error("a version of this file has {0} bytes, and at most 64 MiB are compared line by line")]
+    FileTooLarge(u64),
     /// An object is not on this machine, as is usual in a partial clone.
     #[error("object {0} is missing from this repository")]
     MissingObject(gix::ObjectId),
@@ -88,6 +91,7 @@ impl Error {
             Self::InvalidArgument { .. } | Self::InvalidPath { .. } => "invalid_argument",
             Self::UnknownRevision { .. } => "unknown_revision",
             Self::PathNotFound { .. } => "path_not_found",
+            Self::FileTooLarge(_) => "too_large",
             Self::MissingObject(_) => "missing_object",
             Self::Corrupt { .. } => "corrupt_repository",
             Self::BadConfig => "bad_config",
@@ -112,6 +116,7 @@ impl Error {
             Self::PathNotFound { .. } => {
                 "Give the path of a tracked file, relative to the worktree's root, as it is named at that revision."
             }
+            Self::FileTooLarge(_) => "List the commits that changed it with a log by path.",
             Self::MissingObject(_) => {
                 "Reads never fetch. In a partial clone, `git cat-file -e ID` fetches the object; otherwise run `git fsck`."
             }

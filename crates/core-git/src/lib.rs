@@ -1,4 +1,24 @@
 //! Reads git repositories in process, with git's own answers.
+//!
+//! Make one [`Engine`] for the process. It keeps repositories open, and what it learns about them
+//! within one memory budget. [`Engine::open`] gives a [`Repo`], and each read is a method of that,
+//! such as [`Repo::status`], [`Repo::log`], [`Repo::diff`] or [`Repo::blame`]. To confine callers
+//! to some folders, open through an [`Access`] instead.
+//!
+//! Reads block, may use all cores, and can run from many threads at once. They change no byte, take
+//! no lock, use no network and start no program. The `mcp` feature adds them as tools.
+//!
+//! ```
+//! use gitward_core_git::{Engine, EngineOptions, LogRequest};
+//! # let example = gitward_testkit::TestRepo::fork();
+//! # let folder = example.path();
+//!
+//! let engine = Engine::new(EngineOptions { user_config: false, ..EngineOptions::default() });
+//! let request = LogRequest { message: Some("on main".into()), ..LogRequest::default() };
+//! let log = engine.open(folder)?.log(&request)?;
+//! assert_eq!(log.commits[0].subject, "on main");
+//! # Ok::<(), gitward_core_git::Error>(())
+//! ```
 
 mod cache;
 mod conflicts;

@@ -81,7 +81,7 @@ pub(crate) fn is_regular(mode: Mode) -> bool {
     matches!(mode, Mode::Blob | Mode::BlobExecutable)
 }
 
-pub(super) fn is_same_type(a: Mode, b: Mode) -> bool {
+pub(crate) fn is_same_type(a: Mode, b: Mode) -> bool {
     a == b || (is_regular(a) && is_regular(b))
 }
 

@@ -18,7 +18,7 @@ mod show;
 mod sides;
 
 pub use change::{Change, ChangeStatus};
-pub(crate) use change::{Pair, is_regular};
+pub(crate) use change::{Pair, is_regular, is_same_type};
 pub use compare::FileChange;
 pub use content::LARGEST_COMPARED_FILE;
 pub(crate) use content::{Place, is_binary};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use gix::ObjectId;
 
 use super::graph::{Followed, Number};
-use crate::objects::{Entry, Mode};
+use crate::diff::LARGEST_COMPARED_FILE;
+use crate::objects::{Blob, Entry, Mode};
 use crate::{Error, Repo, RepoPath, Result};
 
 /// A file as some commit holds it.
@@ -32,6 +33,13 @@ fn is_file(entry: &Entry) -> bool {
     !matches!(entry.mode, Mode::Tree | Mode::Commit)
 }
 
+pub(super) fn check_size(bytes: u64) -> Result<()> {
+    if bytes > LARGEST_COMPARED_FILE {
+        return Err(Error::FileTooLarge(bytes));
+    }
+    Ok(())
+}
+
 impl Repo {
     /// The file at `path` in `commit`, if there is one.
     pub(super) fn version_in(&self, commit: ObjectId, path: &RepoPath) -> Result<Option<Version>> {
@@ -42,10 +50,18 @@ impl Repo {
 
     /// The file that a question is about.
     pub(super) fn required_version(&self, commit: ObjectId, path: &RepoPath) -> Result<Version> {
-        (self.version_in(commit, path)?).ok_or_else(|| Error::PathNotFound {
+        let version = (self.version_in(commit, path)?).ok_or_else(|| Error::PathNotFound {
             path: path.clone(),
             place: format!("commit {commit}"),
-        })
+        })?;
+        check_size(self.objects.header(version.entry.id)?.size)?;
+        Ok(version)
+    }
+
+    /// An earlier version's content. Asking for the size of each first would slow every walk.
+    pub(super) fn comparable_blob(&self, id: ObjectId) -> Result<Arc<Blob>> {
+        let blob = self.objects.blob(id)?;
+        check_size(blob.0.len() as u64).map(|()| blob)
     }
 
     /// The file of the same name in `parent`.

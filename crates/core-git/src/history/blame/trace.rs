@@ -8,11 +8,12 @@ use smallvec::SmallVec;
 
 use super::spans::{Span, take_unchanged};
 use crate::cache::Fact;
+use crate::diff::is_same_type;
 use crate::diff::lines::{self, Hunk, Style};
 use crate::history::graph::Number;
 use crate::history::queue::DateQueue;
 use crate::history::version::Version;
-use crate::objects::{Blob, Mode};
+use crate::objects::Blob;
 use crate::{Repo, Result};
 
 /// Lines that a version of a file may be to blame for.
@@ -120,7 +121,7 @@ impl<'repo> Trace<'repo> {
         let setting = [u8::from(style.indent_heuristic)];
         let key = objects.key_of(&[old.as_bytes(), new.as_bytes(), &setting]);
         objects.fact(key, || {
-            let (new, old) = (new_content()?, objects.blob(old)?);
+            let (new, old) = (new_content()?, self.repo.comparable_blob(old)?);
             Ok(Changes(lines::hunks(&old.0, &new.0, style)))
         })
     }
@@ -149,9 +150,4 @@ impl<'repo> Trace<'repo> {
 
 fn is_blob(version: Option<&Version>, blob: ObjectId) -> bool {
     version.is_some_and(|version| version.entry.id == blob)
-}
-
-/// A file that becomes a symlink, or the reverse, starts anew.
-pub(super) fn is_same_type(a: Mode, b: Mode) -> bool {
-    (a == Mode::Link) == (b == Mode::Link)
 }

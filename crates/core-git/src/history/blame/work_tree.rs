@@ -7,9 +7,10 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
 use super::spans::Span;
-use super::trace::{Forebears, Trace, is_same_type};
+use super::trace::{Forebears, Trace};
 use super::{Blame, BlameRequest, wanted_lines};
-use crate::history::version::Version;
+use crate::diff::is_same_type;
+use crate::history::version::{Version, check_size};
 use crate::objects::{Blob, Mode};
 use crate::state_folder::StateFolder;
 use crate::worktree::{Index, blob_id};
@@ -38,6 +39,8 @@ impl Repo {
     /// The file as a commit would hold it. A filter program is never run, but its output for an
     /// untouched file is in the index.
     fn committable(&self, path: &RepoPath) -> Result<Option<Arc<Blob>>> {
+        let on_disk = path.on_disk(self.root()?).symlink_metadata();
+        check_size(on_disk.map_or(0, |found| found.len()))?;
         let Some(file) = self.read_worktree_file(path)? else {
             return Ok(None);
         };

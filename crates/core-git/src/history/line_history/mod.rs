@@ -164,7 +164,7 @@ impl Repo {
             (file.ranges.clone(), Vec::new())
         } else {
             let new = self.objects.blob(new_id)?;
-            let old = old_id.map(|id| self.objects.blob(id)).transpose()?;
+            let old = old_id.map(|id| self.comparable_blob(id)).transpose()?;
             let old = old.as_ref().map_or(&[][..], |old| &old.0);
             (file.ranges).before(&lines::hunks(old, &new.0, Style::LINE_LOG))
         };
