@@ -11,6 +11,8 @@ use serde::Deserialize;
 use crate::{Access, Error, Repo, Result};
 
 /// The read tools, confined to what `access` allows.
+///
+/// Every list in a result is paged, so that a client can join them all and repeat nothing.
 pub fn read_tools(access: &Access) -> ToolSet {
     ToolSet::from_iter([
         read(
@@ -46,7 +48,7 @@ pub fn read_tools(access: &Access) -> ToolSet {
             "Show commit",
             "Read a commit's full message and changed files. For its patch, use ffgit_diff.",
         )
-        .paged(Paging::over(["message", "files"]))
+        .paged(Paging::over(["parents", "message", "files"]))
         .handler_with(on(access, |repo, request| repo.show_commit(&request))),
         read(
             "ffgit_diff",
@@ -78,7 +80,7 @@ pub fn read_tools(access: &Access) -> ToolSet {
             "Grep",
             "Find literal text in tracked files. Binary files are only named.",
         )
-        .paged(Paging::over(["matches"]).clipping("matches"))
+        .paged(Paging::over(["matches", "not_searched"]).clipping("matches"))
         .handler_with(on(access, |repo, request| repo.grep(&request))),
         read(
             "ffgit_conflicts",

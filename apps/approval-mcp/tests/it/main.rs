@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod command_line;
+mod paging;
 mod reading;
 mod same_as_git;
 mod serving;
