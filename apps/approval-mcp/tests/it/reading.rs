@@ -197,7 +197,7 @@ fn a_revision_is_never_an_option() {
     ] {
         assert_eq!(
             refusal(&client, tool, arguments),
-            "unknown_revision",
+            "invalid_argument",
             "{tool}"
         );
     }
