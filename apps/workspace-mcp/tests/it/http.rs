@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 
-use gitward_testkit::{McpClient, Opening, TestRepo};
+use gitward_testkit::{McpClient, Opening, TestRepo, sdk};
 use gitward_worktree_hooks::default_port;
 use serde_json::json;
 
@@ -165,4 +165,30 @@ fn a_second_server_points_to_the_first() {
     let served = Served::start(&repo, &["--port", "0"]);
     let complaint = refusal(command(&add_worktree(&repo, "../linked"), &["serve"]));
     assert!(complaint.contains(&format!("already being served at {}", served.url)));
+}
+
+#[test]
+#[ignore = "needs the Python SDK: cargo xtask test"]
+fn the_official_client_lists_and_calls_over_http_and_stdio() {
+    let repo = TestRepo::base();
+    repo.write("f", "edited\n");
+    let served = Served::start(&repo, &["--port", "0"]);
+    let token = printed(command(&repo, &["token"]));
+    for opening in sdk::OPENINGS {
+        let over_http = sdk::http(&served.url, &token, opening);
+        let over_stdio = sdk::stdio(command(&repo, &["stdio"]), opening);
+        for client in [over_http, over_stdio] {
+            assert!(client.tool_names().contains(&"list_worktrees".to_owned()));
+            let listed = client.call("list_worktrees", json!({})).unwrap();
+            let diff = client.call(
+                "get_worktree_diff",
+                json!({"worktreePath": listed[0]["path"]}),
+            );
+            assert_eq!(diff.unwrap()["diff"], repo.git(&["diff", "HEAD"]) + "\n");
+            let elsewhere = json!({"worktreePath": repo.sandbox().home()});
+            let refused = client.call("get_worktree_status", elsewhere);
+            assert_eq!(refused.unwrap_err().code, "unknown_worktree");
+            assert!(client.close().success(), "{}", client.stderr());
+        }
+    }
 }
