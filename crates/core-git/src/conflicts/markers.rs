@@ -10,8 +10,8 @@ use gix::bstr::ByteSlice;
 
 /// The length of a marker where `conflict-marker-size` is not set.
 pub(crate) const DEFAULT_SIZE: usize = 7;
-/// How far past an opening marker, in markers, its closing one is looked for.
-const WIDEST_BLOCK: usize = 256;
+/// How many markers past the next opening or closing one a block may still reach.
+const LOOK_AHEAD: usize = 256;
 /// How many bytes may be searched to tell text from markers, before markers are taken at face value.
 const SEARCH_BUDGET: usize = 1 << 30;
 
@@ -185,7 +185,9 @@ impl<'a> Parser<'a> {
 
     /// The closing markers after `open`, up to the first that cannot be text.
     fn possible_ends(&self, open: usize) -> impl Iterator<Item = usize> {
-        let horizon = self.markers.len().min(open + WIDEST_BLOCK);
+        let is_inner = |marker: &&Marker| matches!(marker.sign, Sign::Base | Sign::Split);
+        let inner = self.markers[open + 1..].iter().take_while(is_inner).count();
+        let horizon = self.markers.len().min(open + inner + LOOK_AHEAD);
         let mut may_go_on = true;
         self.between(Sign::Close, open, horizon)
             .take_while(move |close| {

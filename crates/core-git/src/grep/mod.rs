@@ -1,16 +1,17 @@
 //! Finding literal text in tracked files, as `git grep -F -n` does.
 //!
 //! `files` lists what to search and opens each file, unless its `sketch` rules it out. `scan` reads
-//! it in blocks, looking for the `needle`, and `lines` picks out what to report.
+//! it in blocks, looking for the `needle`, and `lines` picks out what to report. `warm_up`
+//! decides when files on disk are sketched.
 
 mod files;
 mod lines;
 mod needle;
 mod scan;
 mod sketch;
+mod warm_up;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -21,6 +22,8 @@ use self::lines::Allowance;
 use self::needle::Needle;
 use self::scan::{Found, Scanner};
 use self::sketch::Probe;
+pub(crate) use self::warm_up::Cache;
+use self::warm_up::Turn;
 use crate::diff::Drivers;
 use crate::text::{decode, is_false};
 use crate::{Error, Repo, RepoPath, Result};
@@ -28,9 +31,6 @@ use crate::{Error, Repo, RepoPath, Result};
 const MOST_CONTEXT_LINES: u32 = 1000;
 /// Few enough to share out evenly when some files are far larger than the rest.
 const FILES_PER_TASK: usize = 32;
-/// Sketching a file on disk costs several times as much as searching it. So each search sketches
-/// one part of the files, and none of them is slow.
-const SKETCHING_TURNS: usize = 4;
 
 /// What to look for, and where.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -82,12 +82,6 @@ pub struct GrepMatch {
     pub binary: bool,
 }
 
-/// What is kept about a worktree's searches. The sketches themselves are facts.
-#[derive(Default)]
-pub(crate) struct Cache {
-    searches: AtomicUsize,
-}
-
 impl Repo {
     /// Searches the tracked files, on disk or at a commit.
     ///
@@ -110,14 +104,17 @@ impl Repo {
             let scanner = Scanner::new(self, needle.clone(), context, &allowance, &drivers);
             Searcher::new(self, &probe, scanner)
         };
-        let turn = self.resident.grep.searches.fetch_add(1, Ordering::Relaxed);
+        let turn = (request.revision.is_none()).then(|| self.resident.grep.next_turn());
         let found = (files.par_chunks(FILES_PER_TASK).enumerate())
             .map_init(new_searcher, |searcher, (task, files)| {
-                let is_its_turn = task % SKETCHING_TURNS == turn % SKETCHING_TURNS;
-                let search = |file| searcher.search(file, is_its_turn);
+                let may_sketch = turn.is_some_and(|turn| turn.sketches(task));
+                let search = |file| searcher.search(file, may_sketch);
                 files.iter().map(search).collect()
             })
             .collect::<Result<Vec<Vec<Found>>>>()?;
+        if turn.is_some_and(Turn::is_first) {
+            self.start_sketching(needle);
+        }
 
         let mut answer = Grep::default();
         for (Tracked { path, .. }, found) in files.into_iter().zip(found.into_iter().flatten()) {

@@ -27,3 +27,4 @@ pub use line_history::{LineChange, LineHistory, LineHistoryRequest};
 pub use log::{Log, LogRequest};
 pub(crate) use mailmap::Mailmap;
 pub use summary::CommitSummary;
+pub(crate) use warm_up::yield_to_other_threads;

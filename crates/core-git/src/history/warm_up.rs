@@ -64,7 +64,7 @@ fn index(graph: &Graph, objects: &Weak<Objects>) -> Option<()> {
 }
 
 /// Only on Linux does this call apply to the calling thread alone.
-fn yield_to_other_threads() {
+pub(crate) fn yield_to_other_threads() {
     #[cfg(target_os = "linux")]
     rustix::process::setpriority_process(None, 19).ok();
 }

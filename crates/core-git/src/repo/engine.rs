@@ -22,8 +22,8 @@ pub struct EngineOptions {
     pub memory_budget: usize,
     /// Whether to read the user's and the system's git configuration, as git does. On by default.
     pub user_config: bool,
-    /// Whether a background thread indexes a history after the first question about it. On by
-    /// default; of no use to a program that asks one question and exits.
+    /// Whether a background thread indexes a history or a worktree after the first question about
+    /// it. On by default; of no use to a program that asks one question and exits.
     pub warm_up: bool,
 }
 

@@ -181,6 +181,17 @@ fn text_that_looks_like_markers_stays_text() {
 }
 
 #[test]
+fn a_block_may_hold_any_number_of_underlines() {
+    let ours = "Heading\n=======\n".repeat(400);
+    let repo = diverged_file([b"base\n", ours.as_bytes(), b"theirs\n"]);
+    let found = after(&repo, &["merge", "t"]);
+    assert_eq!(
+        sections(&found.files[0]),
+        [(&*ours, Some("base\n"), "theirs\n")]
+    );
+}
+
+#[test]
 fn the_markers_of_a_merged_base_stay_inside_it() {
     let repo = TestRepo::fork();
     let main = repo.git(&["rev-parse", "main"]);

@@ -74,7 +74,7 @@ fn warmed(repo: &TestRepo) -> Engine {
     std::thread::sleep(Duration::from_millis(50));
     let engine = engine();
     for request in [request("warm"), at_head("warm")] {
-        for _ in 0..4 {
+        for _ in 0..5 {
             engine.open(repo.path()).unwrap().grep(&request).unwrap();
         }
     }
