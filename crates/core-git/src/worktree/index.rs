@@ -152,6 +152,19 @@ impl Index {
         i64::from(entry.stat.mtime.secs) >= self.state.timestamp().unix_seconds()
     }
 
+    /// Whether the files that matched `earlier` below `prefix` match the entries at `positions` too.
+    pub(super) fn repeats(&self, positions: Range<usize>, earlier: &Self, prefix: &[u8]) -> bool {
+        let (now, then) = (&self.entries()[positions], earlier.with_prefix(prefix));
+        let same = |(a, b): (&IndexEntry, &IndexEntry)| {
+            (a.stat == b.stat && a.id == b.id && a.flags == b.flags && a.mode == b.mode)
+                && self.path(a) == earlier.path(b)
+        };
+        // With an earlier timestamp, more entries would be racy.
+        self.state.timestamp() >= earlier.state.timestamp()
+            && now.len() == then.len()
+            && now.iter().zip(then).all(same)
+    }
+
     /// Splits a folder's entries among its files and subfolders, in the order of a tree.
     pub(super) fn children(
         &self,
@@ -204,7 +217,8 @@ impl Index {
         &self.entries()[start..]
     }
 
-    fn with_prefix(&self, prefix: &[u8]) -> &[IndexEntry] {
+    /// The entries below a folder, whose path is empty or ends in a slash.
+    pub(super) fn with_prefix(&self, prefix: &[u8]) -> &[IndexEntry] {
         let rest = self.starting_at(prefix);
         &rest[..rest.partition_point(|entry| self.path(entry).starts_with(prefix))]
     }

@@ -20,6 +20,8 @@ const MODULES_FILE: &str = ".gitmodules";
 pub(super) struct Dirt {
     pub modified: bool,
     pub untracked: bool,
+    /// Whether it has files that may be modified.
+    unsure: bool,
 }
 
 impl Dirt {
@@ -111,11 +113,12 @@ impl<'a> Submodules<'a> {
             Ignore::Dirty | Ignore::All => Dirt::default(),
             _ => dirt_in(&inner, head, level == Ignore::None)?,
         };
-        let is_same = entry == staged && !dirt.any();
-        Ok(if is_same {
-            Found::Same
-        } else {
+        Ok(if entry != staged || dirt.any() {
             Found::Submodule(entry, dirt)
+        } else if dirt.unsure {
+            Found::Unknown
+        } else {
+            Found::Same
         })
     }
 
@@ -193,5 +196,6 @@ fn dirt_in(submodule: &Repo, head: Option<gix::ObjectId>, untracked: bool) -> Re
             || !pending.conflicted.is_empty()
             || pending.unstaged.len() > pending.merely_untracked,
         untracked: !pending.untracked.is_empty() || pending.untracked_in_submodules,
+        unsure: !pending.maybe_modified.is_empty(),
     })
 }

@@ -3,6 +3,7 @@
 //! A scan yields an immutable tree of folders, and shares with the previous tree whatever has not
 //! changed. So scans run side by side, and hold a lock only as they start and finish.
 
+mod files;
 mod listing;
 mod node;
 mod place;
@@ -88,7 +89,8 @@ struct Scan<'a> {
     settings: Settings,
     index: &'a Index,
     previous_index: &'a Index,
-    /// Whether the index and the configuration are those of the previous scan.
+    same_config: bool,
+    /// Whether both the index and the configuration are those of the previous scan.
     same_basis: bool,
     start: &'a Start,
     now: SystemTime,
@@ -143,6 +145,7 @@ impl Repo {
             settings: Settings::of(&self.config),
             index: &index,
             previous_index: previous.map_or(&index, |old| &old.index),
+            same_config: same_config.is_some(),
             same_basis: same_basis.is_some(),
             start,
             now: SystemTime::now(),

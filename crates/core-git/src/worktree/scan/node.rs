@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::listing::Listing;
 use crate::RepoPath;
 use crate::cache::Fact;
+use crate::worktree::Index;
 use crate::worktree::compare::Memo;
 use crate::worktree::disk::Stat;
 use crate::worktree::ignore::IgnoreFile;
@@ -70,7 +71,8 @@ pub(super) struct Search {
 pub(super) struct Totals {
     pub names: usize,
     pub bytes: usize,
-    findings: usize,
+    pub suspects: usize,
+    untracked: usize,
 }
 
 #[derive(Default)]
@@ -79,7 +81,7 @@ pub(super) struct Node {
     pub cover: Cover,
     /// Whether something here can change without an event.
     pub volatile: bool,
-    /// The tracked files directly inside, with the positions of their entries.
+    /// The tracked files directly inside, each with its place among the folder's entries.
     pub files: Vec<(usize, Seen)>,
     pub suspects: Vec<Suspect>,
     /// `.gitattributes`, if any tracked file is here or below.
@@ -100,7 +102,8 @@ impl Node {
         let paths = self.untracked.iter().map(|path| path.as_bstr().len());
         self.totals = Totals {
             names: 1 + self.files.len().max(search.map_or(0, |s| s.ignored.len())),
-            findings: self.suspects.len() + self.untracked.len(),
+            suspects: self.suspects.len(),
+            untracked: self.untracked.len(),
             bytes: size_of::<Self>()
                 + self.files.capacity() * size_of::<(usize, Seen)>()
                 + self.suspects.len() * (size_of::<Suspect>() + size_of::<Memo>())
@@ -112,7 +115,8 @@ impl Node {
         for child in &self.children {
             self.totals.names += child.totals.names;
             self.totals.bytes += child.totals.bytes;
-            self.totals.findings += child.totals.findings;
+            self.totals.suspects += child.totals.suspects;
+            self.totals.untracked += child.totals.untracked;
         }
         Arc::new(self)
     }
@@ -139,10 +143,11 @@ impl Node {
         found.ok().map(|position| &self.children[position])
     }
 
-    pub fn suspect(&self, position: usize) -> Option<&Suspect> {
-        let found = self
-            .suspects
-            .binary_search_by_key(&position, |suspect| suspect.position);
+    /// The suspect whose entry in `index` has `path`.
+    pub fn suspect(&self, index: &Index, path: &[u8]) -> Option<&Suspect> {
+        let found = (self.suspects).binary_search_by_key(&path, |suspect| {
+            index.path(&index.entries()[suspect.position])
+        });
         found.ok().map(|found| &self.suspects[found])
     }
 
@@ -152,7 +157,9 @@ impl Node {
         std::iter::from_fn(move || {
             let node = pending.pop()?;
             let children = node.children.iter().rev().map(Arc::as_ref);
-            pending.extend(children.filter(|child| child.totals.findings > 0));
+            pending.extend(
+                children.filter(|child| child.totals.suspects + child.totals.untracked > 0),
+            );
             Some(node)
         })
     }

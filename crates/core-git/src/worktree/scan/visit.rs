@@ -6,16 +6,12 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use gix::index::Entry as IndexEntry;
-use gix::index::entry::Flags;
-
 use super::Scan;
-use super::node::{Cover, Node, Seen, Suspect};
+use super::node::{Cover, Node};
 use super::place::Place;
 use super::untracked::Rules;
-use crate::worktree::disk::{Folder, is_denied};
+use crate::worktree::disk::Folder;
 use crate::worktree::ignore::{IgnoreFile, IgnoreStack};
-use crate::worktree::index::Child;
 use crate::worktree::map_each;
 use crate::worktree::watch::Report;
 use crate::{Error, RepoPath, Result};
@@ -23,7 +19,7 @@ use crate::{Error, RepoPath, Result};
 /// Each level takes stack space and a file descriptor.
 const DEEPEST_FOLDER: usize = 200;
 /// Looking at fewer names than this takes less time than waking other threads.
-const PARALLEL_FROM: usize = 256;
+pub(super) const PARALLEL_FROM: usize = 256;
 /// The work in a folder that has not been seen before, in names.
 const UNSEEN_FOLDER: usize = 32;
 
@@ -83,9 +79,23 @@ impl Scan<'_> {
             Some(_) => task.same_rules && old.search.is_some(),
             None => old.search.is_none(),
         };
-        (task.old.filter(|_| task.vouched && self.same_basis))
+        (task.old.filter(|_| task.vouched && self.same_config))
             .filter(|old| same_question(old) && old.is_quiet(&self.start.news))
+            .filter(|old| self.same_basis || self.outlives_index(task, old))
             .cloned()
+    }
+
+    /// Whether a result from the previous index holds for this one. A suspect is tied to a position,
+    /// and where case is ignored, entries in other folders have a say.
+    fn outlives_index(&self, task: &Task<'_>, old: &Node) -> bool {
+        old.totals.suspects == 0
+            && !self.settings.ignore_case
+            && task.place.depth > 0
+            && (self.index).repeats(
+                task.positions.clone(),
+                self.previous_index,
+                &task.place.prefix,
+            )
     }
 
     fn visit(&self, task: &Task<'_>) -> Result<Arc<Node>> {
@@ -164,7 +174,7 @@ impl Scan<'_> {
         match task.old {
             Some(_) if task.vouched && self.same_basis => 1,
             // With no system calls, a name takes a fraction of the time.
-            Some(old) if task.vouched => old.totals.names / 16,
+            Some(old) if task.vouched => old.totals.names / 64,
             Some(old) => old.totals.names,
             None => task.positions.len().max(UNSEEN_FOLDER),
         }
@@ -198,113 +208,6 @@ impl Scan<'_> {
                 .map_or(Cover::Unwatched, Cover::Watched),
             Ok(None) => Cover::Missing,
             Err(_) => Cover::Unwatched,
-        }
-    }
-
-    fn check_attributes(&self, task: &Task<'_>, report: Report<'_>, node: &mut Node) -> Result<()> {
-        if task.positions.is_empty() {
-            return Ok(());
-        }
-        let old = task.old.and_then(|old| old.attributes_seen);
-        let (seen, same) = self.observe(&task.place, b".gitattributes", old, report)?;
-        if !same {
-            self.attributes_changed.store(true, Ordering::Relaxed);
-        }
-        node.attributes_seen = Some(seen);
-        node.volatile |= seen.is_hard_linked();
-        Ok(())
-    }
-
-    fn check_files(
-        &self,
-        task: &Task<'_>,
-        report: Report<'_>,
-        files: &[Child<'_>],
-        node: &mut Node,
-    ) -> Result<()> {
-        let (index, old_index) = (self.index, self.previous_index);
-        let old_path = |position: usize| old_index.path(&old_index.entries()[position]);
-        let mut old_files = task.old.iter().flat_map(|old| &old.files).peekable();
-        let mut wanted = Vec::with_capacity(files.len());
-        for file in files {
-            let entry = &index.entries()[file.positions.start];
-            let path = index.path(entry);
-            if self.settings.is_taken_on_trust(entry) || !self.scope.contains(path) {
-                continue;
-            }
-            let mut old = old_files.next_if(|(at, _)| old_path(*at) == path);
-            while old.is_none() && old_files.next_if(|(at, _)| old_path(*at) < path).is_some() {
-                old = old_files.next_if(|(at, _)| old_path(*at) == path);
-            }
-            wanted.push((file, old));
-        }
-        let in_parallel = !report.vouches && wanted.len() >= PARALLEL_FROM;
-        let observed = map_each(wanted, in_parallel, |(file, old)| {
-            let (seen, same) =
-                self.observe(&task.place, file.name, old.map(|old| old.1), report)?;
-            Ok((
-                file.positions.start,
-                seen,
-                old.filter(|_| same).map(|old| old.0),
-            ))
-        })?;
-        node.files.reserve_exact(observed.len());
-        for (position, seen, unchanged_from) in observed {
-            node.files.push((position, seen));
-            node.volatile |= seen.is_hard_linked();
-            if self.is_suspect(&index.entries()[position], &seen) {
-                let known = task
-                    .old
-                    .zip(unchanged_from)
-                    .and_then(|(old, at)| old.suspect(at));
-                let memo = known.map(|old| Arc::clone(&old.memo)).unwrap_or_default();
-                node.suspects.push(Suspect {
-                    position,
-                    seen,
-                    memo,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn is_suspect(&self, entry: &IndexEntry, seen: &Seen) -> bool {
-        let Seen::Present { stat, .. } = seen else {
-            return !entry.flags.contains(Flags::SKIP_WORKTREE);
-        };
-        entry
-            .flags
-            .intersects(Flags::STAGE_MASK | Flags::INTENT_TO_ADD)
-            || self.index.is_racy(entry)
-            || !self.settings.is_untouched(entry, stat)
-    }
-
-    /// What is at `name` now, and whether it is certainly what was there when `old` was seen.
-    pub(super) fn observe(
-        &self,
-        place: &Place<'_>,
-        name: &[u8],
-        old: Option<Seen>,
-        report: Report<'_>,
-    ) -> Result<(Seen, bool)> {
-        match old.filter(|_| !report.mentions(name)) {
-            Some(old) if report.clears(name) && !old.is_hard_linked() => Ok((old, true)),
-            old => {
-                let seen = self.look(place, name)?;
-                Ok((seen, old.is_some_and(|old| old.vouches_for(&seen))))
-            }
-        }
-    }
-
-    fn look(&self, place: &Place<'_>, name: &[u8]) -> Result<Seen> {
-        match place.with(|folder| folder.stat(name)) {
-            Ok(Some(stat)) => {
-                let settled = stat.has_settled(self.now);
-                Ok(Seen::Present { stat, settled })
-            }
-            Ok(None) => Ok(Seen::Absent),
-            Err(error) if is_denied(&error) => Ok(Seen::Denied),
-            Err(error) => Err(self.failed(place, error)),
         }
     }
 

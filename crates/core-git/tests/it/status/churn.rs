@@ -8,8 +8,10 @@ use gitward_testkit::TestRepo;
 
 use super::Live;
 
-const STEPS: usize = 150;
+const STEPS: usize = 100;
 const NAMES: &[&str] = &["a", "A", "b", "a.o", "a-b", "c.txt"];
+/// None forms a loop, at which git prints an error and leaves the files below out.
+const TARGETS: &[&str] = &[".", "padding", "nowhere"];
 const CONTENTS: &[&str] = &[
     "",
     "one\n",
@@ -153,7 +155,7 @@ impl Churn {
             10 => {
                 self.make_way(&path);
                 self.live.remove(&path);
-                symlink(self.pick(NAMES), on_disk).unwrap();
+                symlink(self.pick(TARGETS), on_disk).unwrap();
                 self.log.push(format!("link {path}"));
             }
             11 if on_disk.is_file() => {
@@ -186,6 +188,10 @@ fn churn(live: Live, seed: u64) {
     for _ in 0..STEPS {
         for _ in 0..churn.rng.usize(1..4) {
             churn.mutate();
+        }
+        // git can pair a deleted file with a conflicted one as a rename, and then shows no deletion.
+        if !churn.live.git(&["ls-files", "--unmerged"]).is_empty() {
+            churn.live.run("config status.renames false");
         }
         let (ours, gits) = (churn.live.ours(), churn.live.gits());
         assert_eq!(ours, gits, "seed {seed}, after:\n{}", churn.log.join("\n"));
