@@ -21,11 +21,10 @@ mod watch;
 use gix::ObjectId;
 use parking_lot::Mutex;
 
-pub(crate) use attributes::{Attributes, PathAttributes};
+pub(crate) use attributes::Attributes;
 pub(crate) use compare::Pending;
-pub(crate) use ignore::FfIgnore;
 pub(crate) use index::Index;
-pub(crate) use reader::{Reader, WorktreeFile};
+pub(crate) use reader::Reader;
 pub(crate) use settings::Settings;
 pub(crate) use tracked::{Presence, TrackedFiles};
 

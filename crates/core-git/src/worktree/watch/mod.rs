@@ -156,7 +156,7 @@ impl News {
         changes.last_turn = turn;
         match name {
             Some(name) if changes.names.len() < MOST_NAMES => {
-                drop(changes.names.insert(name.into()))
+                changes.names.insert(name.into());
             }
             _ => changes.everything = true,
         }
@@ -180,7 +180,9 @@ impl News {
                 let names = self.open.entry(folder).or_default();
                 match names.get_mut(name) {
                     // Each run of git reads its rule files, and nothing maps them for writing.
-                    Some(1) if name.starts_with(b".git") => drop(names.remove(name)),
+                    Some(1) if name.starts_with(b".git") => {
+                        names.remove(name);
+                    }
                     Some(count) => *count = count.saturating_sub(1),
                     None => {}
                 }
