@@ -61,11 +61,17 @@ impl Topic for Grep {
     }
 
     fn expected(&self, output: &[u8], repo: &TestRepo) -> Value {
-        // With `-z`, git prints context just like a match.
-        let without_context = self.context_lines.map(|_| git(repo, self.command(None)));
-        let matching = lines(without_context.as_deref().unwrap_or(output));
-        let matching: HashSet<_> = matching.into_iter().collect();
-        let matches: Vec<_> = (lines(output).into_iter())
+        let (mut printed, mut matching) = (output.to_vec(), output.to_vec());
+        if self.context_lines.is_some() {
+            // With context and threads, git loses a first match that is in a binary file.
+            let mut unthreaded = self.git_arguments();
+            unthreaded.insert(1, "--threads=1".into());
+            printed = git(repo, unthreaded);
+            // With `-z`, git prints context just like a match.
+            matching = git(repo, self.command(None));
+        }
+        let matching: HashSet<_> = lines(&matching).into_iter().collect();
+        let matches: Vec<_> = (lines(&printed).into_iter())
             .filter(|line| line != b"--\n")
             .map(|line| self.entry(line, !matching.contains(line)))
             .collect();
