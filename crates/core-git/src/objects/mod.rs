@@ -16,9 +16,9 @@ use gix::objs::{Find, FindHeader, Kind};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-pub(crate) use commit::{Commit, Signature};
+pub(crate) use commit::Signature;
 pub(crate) use packs::Unpacked;
-pub(crate) use tree::{Entry, Mode, Tree};
+pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::Delta;
 
 use crate::cache::{Fact, Memory, Scope, Sources};
@@ -40,7 +40,7 @@ pub(crate) struct Objects {
     packs: packs::Packs,
     folders: Vec<PathBuf>,
     /// gix's handles serve one thread at a time.
-    idle_handles: Mutex<Vec<Box<gix::odb::HandleArc>>>,
+    idle_handles: Mutex<Vec<gix::odb::HandleArc>>,
 }
 
 /// An object's content.
@@ -194,7 +194,7 @@ impl Objects {
     /// Every object whose id starts with `hex`, which has four digits or more.
     pub fn with_prefix(&self, hex: &str) -> Result<Vec<ObjectId>> {
         let empty_tree = ObjectId::empty_tree(self.hash);
-        if hex == empty_tree.to_string() {
+        if empty_tree == hex {
             return Ok(vec![empty_tree]);
         }
         let padded = format!("{hex:0<width$}", width = self.hash.len_in_hex());
@@ -212,7 +212,7 @@ impl Objects {
     /// Runs `job` with a gix handle that no other thread is using.
     pub fn with_handle<T>(&self, job: impl FnOnce(&gix::odb::HandleArc) -> T) -> T {
         let idle = self.idle_handles.lock().pop();
-        let handle = idle.unwrap_or_else(|| Box::new(self.store.to_cache_arc()));
+        let handle = idle.unwrap_or_else(|| self.store.to_cache_arc());
         let result = job(&handle);
         self.idle_handles.lock().push(handle);
         result

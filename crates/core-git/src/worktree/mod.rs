@@ -15,7 +15,6 @@ mod scan;
 mod settings;
 mod staged;
 mod submodule;
-mod tracked;
 mod watch;
 
 use gix::ObjectId;
@@ -26,7 +25,6 @@ pub(crate) use compare::Pending;
 pub(crate) use index::Index;
 pub(crate) use reader::Reader;
 pub(crate) use settings::Settings;
-pub(crate) use tracked::{Presence, TrackedFiles};
 
 use crate::RepoPath;
 use crate::cache::Fresh;

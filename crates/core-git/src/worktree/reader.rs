@@ -43,12 +43,6 @@ impl Repo {
 }
 
 impl Reader<'_> {
-    /// The bytes on disk.
-    pub fn raw(&self, path: &RepoPath) -> Result<Option<Vec<u8>>> {
-        let content = self.open(path)?.map(Opened::into_bytes).transpose();
-        content.map_err(|error| self.failed(path, error))
-    }
-
     /// What `git add` would store.
     pub fn converted(&self, path: &RepoPath) -> Result<Option<WorktreeFile>> {
         let Some(opened) = self.open(path)? else {

@@ -134,16 +134,16 @@ impl Topic for Conflicts {
     }
 }
 
-/// The blocks that git marked in a file.
+/// The blocks that git marked in a file. An attribute can make its markers longer.
 fn blocks(content: &[u8]) -> Vec<Value> {
     let lines = lines(content);
     let marked = |marker: &'static [u8]| {
         let numbered = lines.iter().zip(1..);
         numbered.filter_map(move |(line, number)| line.starts_with(marker).then_some(number))
     };
-    (marked(b"<<<<<<< ")
+    (marked(b"<<<<<<<")
         .zip(marked(b"======="))
-        .zip(marked(b">>>>>>> ")))
+        .zip(marked(b">>>>>>>")))
     .map(|((start, middle), end): ((usize, usize), usize)| {
         json!({
             "start_line": start,
