@@ -1,6 +1,6 @@
 //! Serves any tool set over loopback HTTP, at `/mcp`.
 //!
-//! Bind a listener, say how to check a bearer token, and call [`serve`]. It blocks, and brings its
+//! Bind a listener, say how to check a bearer token, and call [`serve()`]. It blocks, and brings its
 //! own runtime. Host, Origin, path and token are checked before a body is read.
 //!
 //! ```
@@ -53,7 +53,7 @@ const ACCEPT_RETRY: Duration = Duration::from_millis(50);
 /// How long the last answers get to reach their clients.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Makes [`serve`] return. Clones share one request.
+/// Makes [`serve()`] return. Clones share one request.
 #[derive(Clone, Debug, Default)]
 pub struct Shutdown(CancellationToken);
 

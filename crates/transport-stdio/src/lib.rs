@@ -1,6 +1,6 @@
 //! Serves any tool set on stdin and stdout, one JSON-RPC message per line.
 //!
-//! [`serve`] is the whole API. It blocks, and brings its own runtime.
+//! [`serve()`] is the whole API. It blocks, and brings its own runtime.
 //!
 //! ```no_run
 //! use gitward_mcp_protocol::{Server, ToolSet};
