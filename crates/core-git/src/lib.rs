@@ -21,6 +21,7 @@
 //! ```
 
 mod cache;
+pub mod change;
 mod conflicts;
 mod default_branch;
 mod diff;
@@ -33,6 +34,7 @@ pub mod mirror;
 mod objects;
 mod operation;
 mod path;
+pub mod recovery;
 mod refs;
 mod repo;
 mod state_folder;

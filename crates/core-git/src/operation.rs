@@ -3,7 +3,7 @@
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::cache::Sources;
 use crate::state_folder::StateFolder;
@@ -13,7 +13,7 @@ use crate::{Repo, Result};
 const LONGEST_SEQUENCE: u32 = 10_000;
 
 /// The git command that continues or aborts an [`Operation`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum OperationKind {
     /// `git merge`.
@@ -32,7 +32,7 @@ pub enum OperationKind {
 }
 
 /// Unfinished work, and how far it has come. What does not apply to its kind is left out.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Operation {
     /// Which command started it.
     pub kind: OperationKind,
@@ -55,13 +55,13 @@ pub struct Operation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
     /// The other commits of a merge of several.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub other_commits: Vec<String>,
     /// The commit that a bisection knows to be bad.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bad: Option<String>,
     /// The commits that a bisection knows to be good.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub good: Vec<String>,
 }
 

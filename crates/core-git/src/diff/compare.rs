@@ -227,3 +227,27 @@ impl<'a> Comparer<'a> {
         })
     }
 }
+
+/// One line, such as `renamed a -> b (+3 -1)`.
+impl std::fmt::Display for FileChange {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let word = match self.change.status {
+            ChangeStatus::Added => "added",
+            ChangeStatus::Modified => "modified",
+            ChangeStatus::Deleted => "deleted",
+            ChangeStatus::Renamed => "renamed",
+            ChangeStatus::TypeChanged => "changed type",
+            ChangeStatus::MaybeModified => "maybe modified",
+        };
+        write!(out, "{word} ")?;
+        if let Some(old_path) = &self.change.old_path {
+            write!(out, "{old_path} -> ")?;
+        }
+        let path = &self.change.path;
+        match (self.too_large, self.binary) {
+            (true, _) => write!(out, "{path} (too large to show)"),
+            (_, true) => write!(out, "{path} (binary)"),
+            _ => write!(out, "{path} (+{} -{})", self.added, self.deleted),
+        }
+    }
+}

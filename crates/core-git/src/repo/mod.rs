@@ -31,7 +31,7 @@ pub struct Repo {
     pub(crate) config: Arc<Config>,
     pub(crate) objects: Arc<Objects>,
     pub(crate) resident: Arc<engine::Resident>,
-    cancel: Cancel,
+    pub(crate) cancel: Cancel,
 }
 
 impl Repo {
@@ -72,6 +72,11 @@ impl Repo {
             return Err(Error::Cancelled);
         }
         Ok(())
+    }
+
+    /// Opens the same worktree again, as is needed after anything has changed it.
+    pub fn reopen(&self) -> Result<Self> {
+        self.open_related(self.location.clone())
     }
 
     /// Opens a submodule or another worktree, under the same access rules and cancellation.

@@ -1,0 +1,30 @@
+//! Which of the user's hooks git would run.
+
+use std::path::{Path, PathBuf};
+
+use crate::Repo;
+
+/// What each kind of work makes git run, if the hook exists.
+pub(super) const ON_INDEX_WRITE: &[&str] = &["post-index-change"];
+pub(super) const ON_REF_UPDATE: &[&str] = &["reference-transaction"];
+
+impl Repo {
+    /// The program that git would run as the hook `name`.
+    pub(super) fn hook(&self, name: &str) -> Option<PathBuf> {
+        let folder = match self.config.path("core.hooksPath") {
+            Some(configured) => self.location.top().join(configured),
+            None => self.location.common_dir.join("hooks"),
+        };
+        let endings = ["", std::env::consts::EXE_SUFFIX];
+        let mut candidates = (endings.iter()).map(|ending| folder.join(format!("{name}{ending}")));
+        candidates.find(|file| is_runnable(file))
+    }
+}
+
+fn is_runnable(file: &Path) -> bool {
+    #[cfg(unix)]
+    if rustix::fs::access(file, rustix::fs::Access::EXEC_OK).is_err() {
+        return false;
+    }
+    file.is_file()
+}

@@ -1,0 +1,77 @@
+//! Taking turns at changing a worktree.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use gitward_host::FileLock;
+
+use super::{ChangeError, Result};
+use crate::Repo;
+
+/// How long to wait for another change of ours, whose hooks may be slow.
+const TURN_PATIENCE: Duration = Duration::from_secs(30);
+/// How long to wait for somebody else's git, which mostly holds the index for an instant.
+const INDEX_PATIENCE: Duration = Duration::from_secs(2);
+const INDEX_RETRY: Duration = Duration::from_millis(20);
+
+/// What a change needs to itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockScope {
+    /// One worktree, with its index and `HEAD`.
+    Worktree,
+    /// That, and the stash list which all worktrees share.
+    WorktreeAndStash,
+}
+
+/// Keeps gitward's other threads and processes from changing a worktree. The system releases it
+/// when its holder dies, so it is never stale. Plain git takes no notice of it.
+#[derive(Debug)]
+pub struct Lock {
+    pub(crate) worktree: FileLock,
+    _stash: Option<FileLock>,
+}
+
+impl Repo {
+    /// Waits for this worktree's turn, and then briefly for anyone who holds its index.
+    pub fn lock(&self, scope: LockScope) -> Result<Lock> {
+        let worktree = self.take_turn(&self.location.git_dir, "worktree-turn")?;
+        let stash = (scope == LockScope::WorktreeAndStash)
+            .then(|| self.take_turn(&self.location.common_dir, "stash-turn"));
+        let lock = Lock {
+            worktree,
+            _stash: stash.transpose()?,
+        };
+        self.wait_for_index()?;
+        Ok(lock)
+    }
+
+    /// A lock file of git's is never removed, since nothing says that its owner is gone.
+    pub(crate) fn wait_for_index(&self) -> Result<()> {
+        let index_lock = self.location.git_dir.join("index.lock");
+        let started = Instant::now();
+        while index_lock.symlink_metadata().is_ok() {
+            if started.elapsed() > INDEX_PATIENCE {
+                return Err(ChangeError::Busy(index_lock));
+            }
+            std::thread::sleep(INDEX_RETRY);
+        }
+        Ok(())
+    }
+
+    fn take_turn(&self, git_dir: &Path, name: &str) -> Result<FileLock> {
+        let path = private_folder(git_dir)?.join(name);
+        let taken = FileLock::acquire_within(&path, TURN_PATIENCE, &self.cancel);
+        (taken.map_err(ChangeError::writing(&path))?).ok_or(ChangeError::Busy(path))
+    }
+}
+
+/// gitward's own folder inside a git folder, created if need be. Only its owner can enter it.
+pub(crate) fn private_folder(git_dir: &Path) -> Result<PathBuf> {
+    let folder = git_dir.join("gitward");
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let created = builder.recursive(true).create(&folder);
+    created.map_err(ChangeError::writing(&folder))?;
+    Ok(folder)
+}

@@ -1,0 +1,31 @@
+//! Changing a repository, in three steps that the types keep in order.
+//!
+//! 1. [`Repo::plan`] turns an [`Action`] into a [`Plan`]. It only reads, and refuses what cannot
+//!    succeed or would do nothing.
+//! 2. [`Repo::take_copy`] saves what the plan could replace, under a [`Lock`].
+//! 3. [`Repo::apply`] takes the plan and that copy, and has the git program do the work, so that
+//!    the user's hooks, filters and signing apply.
+
+mod action;
+mod apply;
+mod error;
+mod hooks;
+mod lock;
+mod plan;
+mod step;
+mod write_file;
+
+pub use action::{
+    Action, BranchRequest, CommitRequest, PathsRequest, Resolution, ResolveRequest, Side,
+    StashAction, StashRequest,
+};
+pub use apply::Outcome;
+pub use error::ChangeError;
+pub(crate) use lock::private_folder;
+pub use lock::{Lock, LockScope};
+pub use plan::{Digest, Plan, Preview};
+
+#[cfg(doc)]
+use crate::Repo;
+
+type Result<T, E = ChangeError> = std::result::Result<T, E>;

@@ -1,0 +1,57 @@
+//! The pieces of work that a plan consists of.
+
+use std::ffi::OsString;
+
+use crate::RepoPath;
+
+#[derive(Clone, Debug, Hash)]
+pub(super) enum Step {
+    Git(GitStep),
+    /// Replaces a regular file of the worktree, or creates it with the folders above it.
+    WriteFile {
+        path: RepoPath,
+        content: Vec<u8>,
+        executable: bool,
+    },
+}
+
+/// One run of git in the worktree's root.
+#[derive(Clone, Debug, Default, Hash)]
+pub(super) struct GitStep {
+    pub command: &'static str,
+    /// Settings for this run, as `-c` takes them.
+    pub config: Vec<String>,
+    pub args: Vec<OsString>,
+    /// Options that name a file, such as `--file`, each with what the file holds. They come before
+    /// `args`. Text of any length and content passes this way.
+    pub files: Vec<(&'static str, Vec<u8>)>,
+    pub input: Option<Vec<u8>>,
+    /// Whether stopping at new conflicts is a result, although git reports it as a failure.
+    pub may_conflict: bool,
+}
+
+impl GitStep {
+    pub fn new(command: &'static str, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
+        Self {
+            command,
+            args: args.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Limits the command to exactly these files or folders.
+    pub fn on_paths<'a>(mut self, paths: impl IntoIterator<Item = &'a RepoPath>) -> Self {
+        let specs =
+            (paths.into_iter()).map(|path| [b":(top,literal)", path.as_ref(), b"\0"].concat());
+        self.files
+            .push(("--pathspec-from-file", specs.flatten().collect()));
+        self.args.insert(0, "--pathspec-file-nul".into());
+        self
+    }
+}
+
+impl From<GitStep> for Step {
+    fn from(step: GitStep) -> Self {
+        Self::Git(step)
+    }
+}
