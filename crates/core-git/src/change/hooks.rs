@@ -7,6 +7,20 @@ use crate::Repo;
 /// What each kind of work makes git run, if the hook exists.
 pub(super) const ON_INDEX_WRITE: &[&str] = &["post-index-change"];
 pub(super) const ON_REF_UPDATE: &[&str] = &["reference-transaction"];
+pub(super) const ON_COMMIT: &[&str] = &[
+    "pre-commit",
+    "prepare-commit-msg",
+    "commit-msg",
+    "post-commit",
+    "post-index-change",
+    "reference-transaction",
+    "pre-auto-gc",
+];
+pub(super) const ON_CHECKOUT: &[&str] = &[
+    "post-checkout",
+    "post-index-change",
+    "reference-transaction",
+];
 
 impl Repo {
     /// The program that git would run as the hook `name`.

@@ -13,7 +13,7 @@ use crate::{RepoPath, Result};
 pub(crate) use gix::objs::tree::EntryKind as Mode;
 
 /// What a tree, the index or the disk holds at some path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Entry {
     pub mode: Mode,
     pub id: ObjectId,

@@ -11,7 +11,7 @@ use crate::{RepoPath, Result};
 const DEEPEST_TREE: usize = 2048;
 
 /// A file, symlink or submodule that differs between two sides. A side that lacks it is `None`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Delta {
     pub path: RepoPath,
     pub old: Option<Entry>,
