@@ -1,10 +1,9 @@
 //! An MCP server that mirrors git repositories to backups.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
-use gitward_cli_kit::{Call, Completions, Failure, finish, print_line, print_note};
+use gitward_cli_kit::{Call, Completions, Failure, Person, finish, print_line};
 use gitward_mcp_protocol::{CallContext, Server};
 use gitward_repo_sync::tools::{key_gate, tools};
 use gitward_repo_sync::{Error, Language, Mirrors, Options, TargetPrefix, api_key, say};
@@ -91,19 +90,10 @@ fn print_key(regenerate: bool) -> Result<(), Failure> {
 
 fn allow_target(typed: &str) -> Result<(), Failure> {
     let (prefix, language) = (parse_prefix(typed)?, Language::for_person());
-    if !io::stdin().is_terminal() {
-        return Err(failure(Error::NotReady(say("allow_needs_terminal"))));
-    }
-    print_note(
-        say("allow_question")
-            .with("prefix", &prefix)
-            .render(language),
-    );
-    let mut answer = String::new();
-    io::stdin()
-        .read_line(&mut answer)
-        .map_err(Failure::io("read the answer"))?;
-    if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+    let person = Person::at_terminal()
+        .ok_or_else(|| failure(Error::NotReady(say("allow_needs_terminal"))))?;
+    let question = say("allow_question").with("prefix", &prefix);
+    if !person.agrees(question.render(language))? {
         return Err(Failure::new(say("allow_declined").render(language)));
     }
     open(Options::default())?

@@ -4,6 +4,9 @@
 //! [`finish`], which prints a [`Failure`] with its hint and picks the exit code. Output goes through
 //! [`print_line`], for which a closed pipe is no error.
 //!
+//! A [`Listing`] prints a table or JSON. A [`Person`] confirms what widens an agent's reach.
+//! [`Keyboard`], [`wrap`] and [`diff_rows`] are for prompts that show untrusted text and take one key.
+//!
 //! ```
 //! use std::process::ExitCode;
 //!
@@ -30,11 +33,20 @@
 
 mod call;
 mod completions;
+mod confirm;
 mod failure;
+mod keyboard;
+mod listing;
 mod output;
+mod text;
 
 pub use call::Call;
 pub use completions::Completions;
+pub use confirm::Person;
+pub use console::{Style, style};
 pub use failure::{Failure, finish};
 pub use gitward_host::{visible, visible_lines};
+pub use keyboard::{Key, Keyboard, Keystroke, on_termination};
+pub use listing::{Listing, table};
 pub use output::{print_json, print_line, print_note};
+pub use text::{Screen, diff_rows, wrap};

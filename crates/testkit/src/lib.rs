@@ -7,6 +7,7 @@
 //!   Python [`sdk`].
 //! - [`oracle`] puts random questions to both a server and git.
 //! - [`Fingerprint`] proves that a folder has not changed.
+//! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
 //! Everything here panics on failure, as a test should.
 //!
@@ -35,9 +36,13 @@ pub mod oracle;
 mod path;
 mod repo;
 mod sandbox;
+#[cfg(unix)]
+mod terminal;
 
 pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
 pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
+#[cfg(unix)]
+pub use terminal::Terminal;
