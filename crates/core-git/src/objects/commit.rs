@@ -49,7 +49,7 @@ impl Objects {
 }
 
 impl Commit {
-    fn parse(data: Vec<u8>) -> Option<Self> {
+    pub fn parse(data: Vec<u8>) -> Option<Self> {
         let mut tree = None;
         let mut parents = Vec::new();
         let (mut author, mut committer) = (0..0, 0..0);

@@ -16,7 +16,7 @@ use gix::objs::{Find, FindHeader, Kind};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-pub(crate) use commit::Signature;
+pub(crate) use commit::{Commit, Signature};
 pub(crate) use packs::Unpacked;
 pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::Delta;
@@ -143,6 +143,21 @@ impl Objects {
             kind: found.kind,
             content: Arc::new(Blob(found.data.to_vec())),
         })
+    }
+
+    /// The object that truly has this id, whatever replaces it, if the repository holds it.
+    pub fn read_stored(&self, id: ObjectId) -> Result<Option<Unpacked>> {
+        if let Some(packed) = self.packs.read(id) {
+            return Ok(Some(packed));
+        }
+        let mut handle = self.store.to_handle_arc();
+        handle.ignore_replacements = true;
+        let mut buffer = Vec::new();
+        let found = (handle.try_find(&id, &mut buffer)).map_err(|error| damaged(id, error))?;
+        Ok(found.map(|found| Unpacked {
+            kind: found.kind,
+            content: Arc::new(Blob(found.data.to_vec())),
+        }))
     }
 
     /// A file's content, remembered for later calls.

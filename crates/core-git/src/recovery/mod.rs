@@ -1,6 +1,8 @@
 //! Recovery copies: what a change replaces, saved so that it can be brought back.
 
 mod footprint;
+mod index;
+mod vault;
 
 pub use footprint::{Footprint, RefChange, StashChange};
 

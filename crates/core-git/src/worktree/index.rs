@@ -24,6 +24,7 @@ pub(crate) struct Index {
     conflicted: Vec<RepoPath>,
     /// Positions, sorted by lower-case path.
     folded: OnceLock<Vec<u32>>,
+    flag_runs: OnceLock<Vec<(Range<usize>, Flags)>>,
     pub(super) last_diff: Mutex<Option<Remembered>>,
     _charge: Charge,
 }
@@ -51,6 +52,10 @@ impl Repo {
 }
 
 impl Index {
+    /// The flags that commands set on an entry.
+    pub const USER_FLAGS: Flags =
+        (Flags::ASSUME_VALID.union(Flags::INTENT_TO_ADD)).union(Flags::SKIP_WORKTREE);
+
     fn load(repo: &Repo, path: &Path) -> Result<Self> {
         let hash = repo.config.hash;
         let (mut state, checksum) = if path.is_file() {
@@ -77,6 +82,7 @@ impl Index {
             checksum,
             conflicted,
             folded: OnceLock::new(),
+            flag_runs: OnceLock::new(),
             last_diff: Mutex::default(),
             // The extra quarter stands for the cache tree and the folded order.
             _charge: repo.engine.memory.charge(bytes + bytes / 4),
@@ -131,6 +137,20 @@ impl Index {
         within.cloned().collect()
     }
 
+    /// The positions of neighbouring entries that have the same [`USER_FLAGS`](Self::USER_FLAGS),
+    /// where they have any.
+    pub fn flag_runs(&self) -> &[(Range<usize>, Flags)] {
+        self.flag_runs.get_or_init(|| {
+            let flags = |entry: &IndexEntry| entry.flags & Self::USER_FLAGS;
+            let mut end = 0;
+            let runs = (self.entries().chunk_by(|a, b| flags(a) == flags(b))).map(|run| {
+                end += run.len();
+                (end - run.len()..end, flags(&run[0]))
+            });
+            runs.filter(|(_, flags)| !flags.is_empty()).collect()
+        })
+    }
+
     /// An entry's mode and id, as a tree would hold them.
     pub fn tree_entry(entry: &IndexEntry) -> Entry {
         let mode = match entry.mode {
@@ -148,7 +168,7 @@ impl Index {
     }
 
     /// Whether the file could have been edited again, within the second in which it was noted.
-    pub(super) fn is_racy(&self, entry: &IndexEntry) -> bool {
+    pub fn is_racy(&self, entry: &IndexEntry) -> bool {
         i64::from(entry.stat.mtime.secs) >= self.state.timestamp().unix_seconds()
     }
 

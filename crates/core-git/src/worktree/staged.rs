@@ -53,7 +53,7 @@ impl Repo {
         })
     }
 
-    pub(super) fn staged_deltas(
+    pub(crate) fn staged_deltas(
         &self,
         index: &Index,
         tree: ObjectId,
