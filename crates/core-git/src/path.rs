@@ -86,6 +86,17 @@ impl RepoPath {
         root.join(self.0.to_path_lossy())
     }
 
+    /// The folders above it, from the innermost to the root.
+    pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
+        let ends = memchr::memrchr_iter(b'/', &self.0).chain([0]);
+        ends.map(|end| Self::from_git(&self.0[..end]))
+    }
+
+    /// Without the slash that marks a nested repository in a list of untracked files.
+    pub(crate) fn without_final_slash(&self) -> Self {
+        Self::from_git(self.0.strip_suffix(b"/").unwrap_or(&self.0))
+    }
+
     /// The names along the path, outermost first. The root has none.
     pub(crate) fn names(&self) -> impl Iterator<Item = &[u8]> {
         self.0.split_str("/").filter(|name| !name.is_empty())

@@ -110,11 +110,23 @@ impl Runner<'_> {
     fn run(&mut self, step: &Step) -> Result<()> {
         match step {
             Step::Git(step) => self.run_git(step),
+            Step::DropStash(id) => self.drop_stash(*id),
             Step::WriteFile {
                 path,
                 content,
                 executable,
             } => write_file(self.repo.root()?, path, content, *executable),
+        }
+    }
+
+    fn drop_stash(&mut self, id: gix::ObjectId) -> Result<()> {
+        let now = self.repo.reopen()?;
+        match now.stash_list()?.iter().position(|entry| *entry == id) {
+            Some(number) if now.conflicted()?.is_empty() => {
+                let name = format!("stash@{{{number}}}");
+                self.run_git(&GitStep::new("stash", ["drop", "--quiet", &name]))
+            }
+            _ => Ok(()),
         }
     }
 

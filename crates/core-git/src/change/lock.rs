@@ -8,6 +8,8 @@ use gitward_host::FileLock;
 use super::{ChangeError, Result};
 use crate::Repo;
 
+/// The name of our own folder inside a git folder.
+pub(super) const PRIVATE_FOLDER: &str = "gitward";
 /// How long to wait for another change of ours, whose hooks may be slow.
 const TURN_PATIENCE: Duration = Duration::from_secs(30);
 /// How long to wait for somebody else's git, which mostly holds the index for an instant.
@@ -67,7 +69,7 @@ impl Repo {
 
 /// gitward's own folder inside a git folder, created if need be. Only its owner can enter it.
 pub(crate) fn private_folder(git_dir: &Path) -> Result<PathBuf> {
-    let folder = git_dir.join("gitward");
+    let folder = git_dir.join(PRIVATE_FOLDER);
     let mut builder = std::fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -8,11 +8,21 @@
 
 mod action;
 mod apply;
+mod branch;
+mod checkout;
+mod commit;
 mod error;
 mod hooks;
 mod lock;
+mod message;
 mod plan;
+mod preview;
+mod selection;
+mod stage;
+mod stash;
+mod stash_list;
 mod step;
+mod unstage;
 mod write_file;
 
 pub use action::{

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
+use super::preview::PATCH_BYTES;
 use super::step::Step;
 use super::{Action, ChangeError, LockScope, Outcome, Result, hooks};
 use crate::recovery::Footprint;
@@ -95,7 +96,12 @@ impl Plan {
         self.preview
             .files
             .extend(diff.files.iter().map(ToString::to_string));
-        self.preview.patch.push_str(&diff.patch);
+        let patch = &mut self.preview.patch;
+        patch.push_str(&diff.patch);
+        if patch.len() > PATCH_BYTES {
+            patch.truncate(patch.floor_char_boundary(PATCH_BYTES));
+            patch.push_str("\n[The diff is cut here. The list of files is complete.]\n");
+        }
     }
 
     /// Names a program that will run, once.
@@ -147,6 +153,11 @@ impl Repo {
     pub fn plan(&self, action: &Action) -> Result<Plan> {
         let mut plan = self.blank_plan(action)?;
         match action {
+            Action::Stage(request) => self.plan_stage(&mut plan, request)?,
+            Action::Unstage(request) => self.plan_unstage(&mut plan, request)?,
+            Action::Commit(request) => self.plan_commit(&mut plan, request)?,
+            Action::CreateBranch(request) => self.plan_branch(&mut plan, request)?,
+            Action::Stash(request) => self.plan_stash(&mut plan, request)?,
             _ => return Err(ChangeError::refused("unsupported", "not planned", "")),
         }
         if !plan.footprint.refs.is_empty() || plan.footprint.stash.is_some() {

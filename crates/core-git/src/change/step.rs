@@ -2,11 +2,13 @@
 
 use std::ffi::OsString;
 
-use crate::RepoPath;
+use crate::{ObjectId, RepoPath};
 
 #[derive(Clone, Debug, Hash)]
 pub(super) enum Step {
     Git(GitStep),
+    /// Removes this entry from the stash list, wherever it is by then, unless there are conflicts.
+    DropStash(ObjectId),
     /// Replaces a regular file of the worktree, or creates it with the folders above it.
     WriteFile {
         path: RepoPath,
@@ -36,6 +38,15 @@ impl GitStep {
             command,
             args: args.into_iter().map(Into::into).collect(),
             ..Self::default()
+        }
+    }
+
+    /// Runs `git update-index` on exactly these index entries.
+    pub fn update_index(options: &[&str], paths: Vec<&RepoPath>) -> Self {
+        let names = paths.iter().flat_map(|path| [path.as_ref(), b"\0"]);
+        Self {
+            input: Some(names.flatten().copied().collect()),
+            ..Self::new("update-index", options.iter().chain(&["-z", "--stdin"]))
         }
     }
 

@@ -24,7 +24,7 @@ pub(super) struct ChangedFile {
 }
 
 impl ChangedFile {
-    fn new(pair: Pair) -> Self {
+    pub fn new(pair: Pair) -> Self {
         Self {
             status: pair.status(),
             pair,

@@ -10,6 +10,7 @@ mod content;
 mod driver;
 mod headings;
 pub(crate) mod lines;
+mod listed;
 mod parallel;
 mod patch;
 mod renames;

@@ -18,6 +18,17 @@ pub(crate) struct Delta {
     pub new: Option<Entry>,
 }
 
+impl Delta {
+    /// The change that undoes this one.
+    pub fn reversed(&self) -> Self {
+        Self {
+            path: self.path.clone(),
+            old: self.new,
+            new: self.old,
+        }
+    }
+}
+
 /// Two versions of a path that remain to be compared.
 struct Pending {
     path: Vec<u8>,

@@ -19,11 +19,31 @@ impl Refs<'_> {
         let refspecs = config.strings_by("remote", Some(remote.as_bstr()), "fetch")?;
         (refspecs.iter()).find_map(|refspec| destination(refspec, merged.as_bstr()))
     }
+
+    /// What a remote calls the ref that is fetched into `full_name`, if exactly one remote does that.
+    pub(crate) fn remote_source(&self, full_name: &[u8]) -> Option<BString> {
+        let remotes = self.config.file().sections_by_name("remote")?;
+        let mut sources = remotes.filter_map(|remote| {
+            remote.values("fetch").iter().find_map(|refspec| {
+                let (from, to) = sides(refspec)?;
+                translate(to, from, full_name.as_bstr())
+            })
+        });
+        sources.next().filter(|_| sources.next().is_none())
+    }
 }
 
 /// Where a fetch refspec such as `+refs/heads/*:refs/remotes/origin/*` stores the remote's `name`.
 fn destination(refspec: &[u8], name: &BStr) -> Option<BString> {
-    let (from, to) = (refspec.strip_prefix(b"+").unwrap_or(refspec)).split_once_str(":")?;
+    let (from, to) = sides(refspec)?;
+    translate(from, to, name)
+}
+
+fn sides(refspec: &[u8]) -> Option<(&[u8], &[u8])> {
+    (refspec.strip_prefix(b"+").unwrap_or(refspec)).split_once_str(":")
+}
+
+fn translate(from: &[u8], to: &[u8], name: &BStr) -> Option<BString> {
     let Some((before, after)) = from.split_once_str("*") else {
         return (from == name).then(|| to.into());
     };

@@ -20,7 +20,7 @@ use crate::objects::{Delta, Entry, Mode};
 use crate::{Error, Repo, RepoPath, Result};
 
 /// Reading fewer files than this is not worth waking other threads.
-const PARALLEL_FROM: usize = 8;
+pub(super) const PARALLEL_FROM: usize = 8;
 
 /// The id of one unchanged file's content, once it has been worked out.
 #[derive(Default)]

@@ -46,6 +46,14 @@ pub(super) struct Conversion {
 }
 
 impl Conversion {
+    pub const NONE: Self = Self {
+        filter: Filter::None,
+        encoding: None,
+        line_endings: LineEndings::Kept,
+        ident: false,
+        staged: None,
+    };
+
     pub fn new(repo: &Repo, attributes: &PathAttributes, staged: Option<ObjectId>) -> Self {
         let encoding = (attributes.value("working-tree-encoding"))
             .filter(|name| !name.is_empty())

@@ -1,4 +1,4 @@
-//! Ignore rules: git's own, and `.ffignore`.
+//! Ignore rules: git's own, `.ffignore`, and those of a sparse checkout.
 
 use std::sync::Arc;
 
@@ -11,7 +11,7 @@ use super::rule_files::{Rules, Subject};
 use super::settings::Settings;
 use crate::cache::Fact;
 use crate::objects::{Delta, Mode};
-use crate::{Repo, Result};
+use crate::{Repo, RepoPath, Result};
 
 /// One file in gitignore syntax.
 pub(super) struct IgnoreFile {
@@ -93,7 +93,36 @@ impl FfIgnore {
     }
 }
 
+/// Which files belong in the worktree.
+pub(crate) struct SparseCheckout {
+    /// `None` if all do.
+    file: Option<Arc<IgnoreFile>>,
+    case: Case,
+}
+
+impl SparseCheckout {
+    /// The rule that matches the file itself decides, or else that for the nearest folder.
+    pub fn includes(&self, path: &RepoPath) -> bool {
+        self.file.as_ref().is_none_or(|file| {
+            let verdict = |path: &RepoPath, is_folder| {
+                file.ignores(&Subject::new(path.as_ref(), is_folder, self.case))
+            };
+            let mut folders = path.folders().filter(|folder| !folder.is_root());
+            verdict(path, false).or_else(|| folders.find_map(|at| verdict(&at, true))) == Some(true)
+        })
+    }
+}
+
 impl Repo {
+    pub(crate) fn sparse_checkout(&self) -> Result<SparseCheckout> {
+        let file = match self.config.boolean("core.sparseCheckout") {
+            Some(true) => self.rules_at(&self.location.git_dir.join("info/sparse-checkout"))?,
+            _ => None,
+        };
+        let case = Settings::of(&self.config).case();
+        Ok(SparseCheckout { file, case })
+    }
+
     /// The worktree's `.ffignore`, as it is now. It matches nothing if there is none.
     pub(crate) fn ffignore(&self) -> Result<FfIgnore> {
         let file = match &self.location.root {

@@ -121,6 +121,16 @@ impl Index {
         (self.stages(path).iter()).find(|entry| matches!(entry.stage_raw(), 0 | 2))
     }
 
+    /// What a commit would hold at `path`; in a conflict, our side.
+    pub fn content_of(&self, path: &RepoPath) -> Option<Entry> {
+        let entry = self.find(path)?;
+        (!entry.flags.contains(Flags::INTENT_TO_ADD)).then(|| Self::tree_entry(entry))
+    }
+
+    pub fn is_conflicted(&self, path: &RepoPath) -> bool {
+        self.conflicted.binary_search(path).is_ok()
+    }
+
     /// The entries at or below `scope`.
     pub fn within(&self, scope: &RepoPath) -> impl Iterator<Item = &IndexEntry> + use<'_> {
         let below = if scope.is_root() {

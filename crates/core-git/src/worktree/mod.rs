@@ -3,6 +3,7 @@
 //! A comparison has two steps. [`scan`] looks at metadata only, and names the files that may differ
 //! from the index; [`watch`] tells it what it can skip. [`compare`] then reads those files.
 
+mod addable;
 mod attributes;
 mod compare;
 mod convert;
@@ -20,6 +21,7 @@ mod watch;
 use gix::ObjectId;
 use parking_lot::Mutex;
 
+pub(crate) use addable::Addable;
 pub(crate) use attributes::Attributes;
 pub(crate) use compare::Pending;
 pub(crate) use index::Index;

@@ -84,6 +84,15 @@ impl Reader<'_> {
         }
     }
 
+    /// Like [`id`](Self::id), but leaves out a step that takes a program.
+    pub(super) fn unfiltered_id(&self, path: &RepoPath, index: &Index) -> Result<Option<ObjectId>> {
+        let conversion = self.conversion(path, index)?;
+        match conversion.filter {
+            Filter::Foreign => self.id(path, &Conversion::NONE),
+            _ => self.id(path, &conversion),
+        }
+    }
+
     fn convert(&self, path: &RepoPath, opened: Opened, conversion: &Conversion) -> Result<Vec<u8>> {
         let content = match opened {
             Opened::Link(target) => return Ok(target),
