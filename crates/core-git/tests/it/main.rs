@@ -8,6 +8,7 @@ mod diff;
 mod diff_headings;
 mod diff_lines;
 mod diff_worktree;
+mod everyday;
 mod grep;
 mod operation;
 mod revisions;
