@@ -110,6 +110,13 @@ impl Repo {
         if let Some(start) = start.filter(|start| Some(*start) != head.id) {
             self.plan_checkout(plan, head, start)?;
             args.push(start.to_string());
+            if let (None, Some(tip)) = (&head.branch, head.id)
+                && let count @ 1.. = self.count_left_behind(tip, start)?
+            {
+                let loss = format!("the commits up to {tip} that are on no branch ({count})");
+                plan.preview.losses.push(loss);
+                plan.footprint.refs.push(RefChange::Rewrites("HEAD".into()));
+            }
         }
         plan.preview.summary += " and switch to it";
         plan.runs_hooks(self, hooks::ON_CHECKOUT)?;

@@ -54,6 +54,9 @@ impl Repo {
         );
         plan.preview.message = Some(message.clone());
         plan.runs_hooks(self, hooks::ON_COMMIT)?;
+        if self.config.boolean("commit.gpgSign") == Some(true) {
+            plan.runs("the signing program (commit.gpgSign)".to_owned());
+        }
         plan.footprint
             .refs
             .extend(head.branch.map(RefChange::Extends));

@@ -31,7 +31,17 @@ struct Witness {
     is_current: bool,
     claims: Vec<ObjectId>,
     now: Position,
-    log: Vec<LogEntry>,
+    /// Newest first.
+    moves: Vec<Move>,
+}
+
+/// One line of the reflog of `HEAD`.
+struct Move {
+    seconds: i64,
+    from: Position,
+    to: Position,
+    /// Whether it is the kind of reset that ends a `git stash`.
+    is_reset: bool,
 }
 
 impl Repo {
@@ -115,14 +125,19 @@ impl Repo {
             };
             let refs = self.refs_at(&location);
             let head = refs.head()?;
+            let now = Position {
+                branch: head.branch.map(|name| short_name(&name).to_owned()),
+                commit: head.id,
+            };
+            let state = StateFolder::new(&location.git_dir);
+            let rebasing = (["rebase-merge", "rebase-apply"].iter())
+                .find_map(|folder| state.folder(folder)?.text("head-name"))
+                .and_then(|name| name.strip_prefix("refs/heads/").map(BString::from));
             witnesses.push(Witness {
                 is_current: worktree.current,
                 claims: claims_in(&location.git_dir),
-                now: Position {
-                    branch: head.branch.map(|name| short_name(&name).to_owned()),
-                    commit: head.id,
-                },
-                log: refs.log("HEAD".into())?,
+                moves: retrace(&refs.log("HEAD".into())?, now.clone(), rebasing),
+                now,
             });
         }
         Ok(witnesses)
@@ -136,19 +151,14 @@ impl Repo {
             branch: branch_in(&stash.subject()),
             commit: stash.parents.first().copied(),
         };
-        let was_there = |witness: &Witness| witness.positions_at(time).contains(&made_at);
-        let evidence: [&dyn Fn(&Witness) -> bool; 6] = [
+        let was_there = |witness: &Witness| witness.positions_at(time).contains(&&made_at);
+        let evidence: [&dyn Fn(&Witness) -> bool; 5] = [
             &|witness| witness.claims.contains(&id),
-            &|witness| was_there(witness) && witness.was_reset_at(time),
+            &|witness| witness.was_reset(&made_at, time),
             &was_there,
-            &|witness| {
-                witness
-                    .positions_at(time)
-                    .iter()
-                    .any(|at| at.branch.is_none() && at.commit == made_at.commit)
-            },
+            // The rest is for a log that has expired.
             &|witness| made_at.branch.is_some() && witness.now.branch == made_at.branch,
-            &|witness| all.len() == 1 && witness.log.is_empty(),
+            &|witness| all.len() == 1 && witness.moves.iter().all(|at| at.seconds > time),
         ];
         let mut found = (evidence.iter()).map(|points_to| {
             all.iter()
@@ -160,35 +170,46 @@ impl Repo {
 }
 
 impl Witness {
-    /// Everywhere it stood during that second, found by undoing its log from the end.
-    fn positions_at(&self, time: i64) -> Vec<Position> {
-        let (mut position, mut positions) = (self.now.clone(), Vec::new());
-        for entry in self.log.iter().rev().take_while(|at| at.seconds >= time) {
-            positions.extend((entry.seconds == time).then(|| position.clone()));
-            position.commit = Some(entry.old).filter(|id| !id.is_null());
-            let before = |start: &str| {
-                entry
-                    .message
-                    .strip_prefix(start.as_bytes())?
-                    .fields()
-                    .next()
-            };
-            if let Some(name) = before("checkout: moving from ") {
-                position.branch = (name != entry.old.to_string().as_bytes()).then(|| name.into());
-            } else if let Some(name) = before("Branch: renamed refs/heads/") {
-                position.branch = Some(name.into());
-            }
-        }
-        positions.push(position);
-        positions
+    /// Everywhere it stood during that second.
+    fn positions_at(&self, time: i64) -> Vec<&Position> {
+        let since = self.moves.iter().take_while(|at| at.seconds >= time);
+        let at_first = since.clone().last().map_or(&self.now, |at| &at.from);
+        let during = since.filter(|at| at.seconds == time).map(|at| &at.to);
+        during.chain([at_first]).collect()
     }
 
-    fn was_reset_at(&self, time: i64) -> bool {
-        (self.log.iter()).any(|entry| {
-            entry.message == "reset: moving to HEAD"
-                && (time..=time + RESET_SECONDS).contains(&entry.seconds)
-        })
+    fn was_reset(&self, position: &Position, time: i64) -> bool {
+        let soon = time..=time + RESET_SECONDS;
+        (self.moves.iter())
+            .any(|at| at.is_reset && at.to == *position && soon.contains(&at.seconds))
     }
+}
+
+/// Works out a worktree's earlier positions by undoing its log from the end. `rebasing` is the
+/// branch that an unfinished rebase has left.
+fn retrace(log: &[LogEntry], mut position: Position, mut rebasing: Option<BString>) -> Vec<Move> {
+    let undo = |entry: &LogEntry| {
+        let (to, message) = (position.clone(), &entry.message);
+        let name_after = |start: &str| message.strip_prefix(start.as_bytes())?.fields().next();
+        let action = message.split_once_str(": ").unwrap_or_default().0;
+        position.commit = Some(entry.old).filter(|id| !id.is_null());
+        if let Some(name) = name_after("checkout: moving from ") {
+            position.branch = (name != entry.old.to_string().as_bytes()).then(|| name.into());
+        } else if let Some(name) = name_after("Branch: renamed refs/heads/") {
+            position.branch = Some(name.into());
+        } else if action.ends_with(b"(finish)") || action.ends_with(b"(abort)") {
+            rebasing = position.branch.take();
+        } else if action.ends_with(b"(start)") {
+            position.branch = rebasing.take();
+        }
+        Move {
+            seconds: entry.seconds,
+            from: position.clone(),
+            to,
+            is_reset: message == "reset: moving to HEAD",
+        }
+    };
+    log.iter().rev().map(undo).collect()
 }
 
 /// The branch in a subject such as `WIP on main: ...`; `None` for a detached `HEAD`.

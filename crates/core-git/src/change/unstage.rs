@@ -93,6 +93,8 @@ impl Repo {
             lines.extend([format!("{mode:o} {id}\t").as_bytes(), path.as_ref(), b"\0"].concat());
         }
         plan.then(GitStep {
+            // Otherwise git adds a file beside the sparse folder that already holds it.
+            config: vec!["index.sparse=false".to_owned()],
             input: Some(lines),
             ..GitStep::new("update-index", ["-z", "--index-info"])
         });

@@ -56,6 +56,18 @@ impl Repo {
         Ok(bases.into_iter().map(|(_, id)| id).collect())
     }
 
+    /// How many commits `tip` has that neither `kept` nor any ref does.
+    pub(crate) fn count_left_behind(&self, tip: ObjectId, kept: ObjectId) -> Result<usize> {
+        let mut range = Range::from_tip(tip);
+        range.exclude.push(kept);
+        for found in self.refs().all()?.iter() {
+            let commit = self.objects.peel_to(found.id, gix::objs::Kind::Commit);
+            range.exclude.extend(commit.ok().flatten());
+        }
+        Walk::new(self, &range, Bounds::default())?
+            .try_fold(0, |count, next| next.map(|_| count + 1))
+    }
+
     /// How many commits only `ours` has, and how many only `theirs` has.
     pub fn ahead_behind(&self, ours: ObjectId, theirs: ObjectId) -> Result<(u32, u32)> {
         if ours == theirs {

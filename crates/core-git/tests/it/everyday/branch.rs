@@ -90,6 +90,16 @@ fn an_ignored_file_that_a_switch_replaces_is_a_loss() {
 }
 
 #[test]
+fn commits_left_on_no_branch_are_a_loss() {
+    let repo = TestRepo::fork();
+    let is_destructive = |from| plan(&repo, &branch("a", from, true)).preview().destructive;
+    repo.git(&["switch", "--detach"]);
+    assert!(!is_destructive(Some("t")));
+    repo.commit_file("n", "x", "detached");
+    assert!(is_destructive(Some("t")) && !is_destructive(None));
+}
+
+#[test]
 fn before_the_first_commit_a_branch_can_only_be_switched_to() {
     let repo = TestRepo::empty();
     assert_eq!(refusal(&repo, &branch("a", None, false)), "no_commits");

@@ -28,6 +28,19 @@ fn linked(repo: &TestRepo, option: &str) -> TestRepo {
     TestRepo::at(repo.sandbox(), path)
 }
 
+/// Runs git in a second that follows all of the setup, on a clock that worktrees share.
+fn git_at(repo: &TestRepo, second: u64, args: &[&str]) {
+    let date = format!("@{} +0000", 2_000_000_000 + second);
+    let mut git = repo.git_command(args);
+    assert!(
+        git.env("GIT_COMMITTER_DATE", date)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+}
+
 #[test]
 fn edits_go_and_come_back() {
     let repo = TestRepo::base();
@@ -78,20 +91,42 @@ fn detached_worktrees_each_pop_their_own() {
 
 #[test]
 fn an_entry_made_with_git_stays_with_its_worktree_when_branches_move() {
+    for pace in [0, 10] {
+        let a = TestRepo::base();
+        let b = linked(&a, "-bside");
+        a.write("f", "from a\n");
+        b.write("f", "from b\n");
+        git_at(&a, 0, &["stash"]);
+        git_at(&b, pace, &["stash"]);
+        git_at(&a, 2 * pace, &["switch", "--detach"]);
+        git_at(&b, 3 * pace, &["switch", "main"]);
+        git_at(&a, 4 * pace, &["switch", "side"]);
+        run(&a, &pop(None));
+        run(&b, &pop(None));
+        assert_eq!([a.read("f"), b.read("f")], [b"from a\n", b"from b\n"]);
+    }
+}
+
+#[test]
+fn the_entry_of_a_removed_worktree_is_taken_only_by_id() {
     let a = TestRepo::base();
     let b = linked(&a, "-bside");
-    let stash = |repo: &TestRepo, text| {
-        repo.write("f", text);
-        repo.git(&["stash"]);
-    };
-    stash(&a, "from a\n");
-    stash(&b, "from b\n");
     a.git(&["switch", "--detach"]);
-    b.git(&["switch", "main"]);
-    a.git(&["switch", "side"]);
-    run(&a, &pop(None));
-    run(&b, &pop(None));
-    assert_eq!([a.read("f"), b.read("f")], [b"from a\n", b"from b\n"]);
+    b.write("f", "from b\n");
+    git_at(&b, 0, &["stash"]);
+    a.git(&["worktree", "remove", "linked"]);
+    assert_eq!(refusal(&a, &pop(None)), "nothing_to_do");
+    run(&a, &pop(Some(&stash_list(&a)[..8])));
+    assert_eq!(a.read("f"), b"from b\n");
+}
+
+#[test]
+fn an_entry_is_found_during_a_later_rebase() {
+    let repo = TestRepo::fork();
+    repo.write("n", "x");
+    repo.git(&["stash", "-u"]);
+    repo.try_git(&["rebase", "t"]);
+    assert_eq!(refusal(&repo, &pop(None)), "unresolved_conflicts");
 }
 
 #[test]
