@@ -115,7 +115,6 @@ impl Repo {
             {
                 let loss = format!("the commits up to {tip} that are on no branch ({count})");
                 plan.preview.losses.push(loss);
-                plan.footprint.refs.push(RefChange::Rewrites("HEAD".into()));
             }
         }
         plan.preview.summary += " and switch to it";

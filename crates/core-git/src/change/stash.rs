@@ -135,11 +135,14 @@ impl Repo {
         refuse_conflicts(&pending.conflicted)?;
         let edits = self.stashed(id)?;
         let writes = self.landing_places(id, &pending.index, &edits)?;
+        // Saved untracked files are not merged, so even an ignored or committed file stops them.
+        let untracked = self
+            .stashed_untracked(id)?
+            .into_iter()
+            .map(|file| file.path);
+        let taken = untracked.filter(|path| matches!(self.stat(path), Ok(Some(_))));
+        refuse_overwriting(&edits, taken)?;
         refuse_overwriting(&writes, edited_on_disk(&pending))?;
-        for file in self.stashed_untracked(id)? {
-            let is_taken = self.stat(&file.path)?.is_some();
-            refuse_overwriting(&[file.clone()], is_taken.then_some(file.path).into_iter())?;
-        }
         plan.show_deltas(self, &edits, Place::Stored)?;
         let (short, subject) = (id.to_hex_with_len(10), self.objects.commit(id)?.subject());
         plan.preview.summary = format!("Pop stash {short} ({})", subject.as_bstr());
