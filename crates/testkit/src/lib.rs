@@ -6,6 +6,8 @@
 //! - [`McpClient`] talks to a server over stdio or HTTP, by itself or through the official
 //!   Python [`sdk`].
 //! - [`oracle`] puts random questions to both a server and git.
+//! - [`Tangle`] is a seeded worktree with work in progress, and [`Snapshot`] all that undoing a
+//!   change there has to bring back.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
@@ -36,6 +38,8 @@ pub mod oracle;
 mod path;
 mod repo;
 mod sandbox;
+mod snapshot;
+mod tangle;
 #[cfg(unix)]
 mod terminal;
 
@@ -44,5 +48,7 @@ pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
+pub use snapshot::Snapshot;
+pub use tangle::Tangle;
 #[cfg(unix)]
 pub use terminal::Terminal;

@@ -12,6 +12,8 @@ mod links;
 mod loose;
 mod retain;
 mod revive;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
