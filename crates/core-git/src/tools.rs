@@ -89,6 +89,13 @@ pub fn read_tools(access: &Access) -> ToolSet {
         )
         .paged(Paging::over(["files"]).splitting(["ours", "base", "theirs"]))
         .handler_with(on(access, |repo, request| repo.conflicts(&request))),
+        read(
+            "ffgit_backups",
+            "Backups",
+            "List this worktree's recovery copies, newest first. The user can restore one.",
+        )
+        .paged(Paging::over(["backups"]))
+        .handler_with(on(access, |repo, NoArguments {}| repo.backups())),
     ])
 }
 

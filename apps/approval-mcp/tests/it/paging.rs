@@ -1,5 +1,8 @@
 //! Each tool's own paging, on content far larger than a page.
 
+use gitward_core_git::change::LockScope;
+use gitward_core_git::recovery::{Footprint, Label};
+use gitward_core_git::{Engine, EngineOptions};
 use gitward_testkit::{McpClient, Opening, TestRepo, join_pages};
 use serde_json::json;
 
@@ -11,7 +14,7 @@ fn lines(word: &str) -> String {
         .collect()
 }
 
-/// A long message, many branches and untracked files, and a merge stopped at one long conflict.
+/// A long message, many branches, untracked files and copies, and a merge stopped at one long conflict.
 fn crowded() -> TestRepo {
     let repo = TestRepo::empty();
     repo.write("kept", lines("kept"));
@@ -26,7 +29,24 @@ fn crowded() -> TestRepo {
     }
     assert!(!repo.try_git(&["merge", "side"]).status.success());
     (0..300).for_each(|number| repo.write(format!("untracked-{number}"), ""));
+    take_copies(&repo, 30);
     repo
+}
+
+fn take_copies(repo: &TestRepo, count: usize) {
+    let engine = Engine::new(EngineOptions {
+        user_config: false,
+        ..EngineOptions::default()
+    });
+    let repo = engine.open(repo.path()).unwrap();
+    let lock = repo.lock(LockScope::Worktree).unwrap();
+    for _ in 0..count {
+        let label = Label {
+            action: "stage".into(),
+            agent: "test".into(),
+        };
+        repo.take_copy(&lock, &Footprint::default(), label).unwrap();
+    }
 }
 
 #[test]
@@ -46,6 +66,7 @@ fn the_smallest_pages_join_to_the_answer_of_the_largest() {
         ),
         ("ffgit_grep", json!({"text": "kept"})),
         ("ffgit_conflicts", json!({})),
+        ("ffgit_backups", json!({})),
     ];
     assert_eq!(
         client.tool_names(),

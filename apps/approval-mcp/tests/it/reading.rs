@@ -27,6 +27,7 @@ fn read_everything(client: &McpClient) {
         ("ffgit_grep", json!({"text": "base"})),
         ("ffgit_grep", json!({"text": "base", "ref": "HEAD"})),
         ("ffgit_conflicts", json!({})),
+        ("ffgit_backups", json!({})),
     ];
     for (tool, arguments) in reads {
         let answer = client.call(tool, arguments);

@@ -92,6 +92,13 @@ impl Repo {
         Ok((distance.0, distance.1))
     }
 
+    /// The commits of a range, newest first.
+    pub(crate) fn commits_in(&self, range: &Range) -> Result<Vec<ObjectId>> {
+        let walk = Walk::new(self, range, Bounds::default())?;
+        walk.map(|commit| Ok(self.objects.graph.id(commit?)))
+            .collect()
+    }
+
     /// Spreads a mark from each side until they meet. Returns where they met, and all marks.
     fn common_ancestors(&self, left: Number, rights: &[Number]) -> Result<(Vec<Number>, Marks)> {
         let mut marks = Marks::default();

@@ -1,58 +1,55 @@
 //! Recovery copies: what a change replaces, saved so that it can be brought back.
+//!
+//! [`Repo::take_copy`] saves a worktree's state, and [`Repo::backups`] lists the copies. To go
+//! back, get a plan from [`Repo::plan_undo`] or [`Repo::plan_restore`], show what it would
+//! [set aside](RestorePlan::set_aside), and hand it to [`Repo::restore`].
+//!
+//! ```
+//! use gitward_core_git::change::LockScope;
+//! use gitward_core_git::recovery::{Footprint, Label};
+//! # use gitward_core_git::{Engine, EngineOptions, git_program::GitProgram};
+//! # let example = gitward_testkit::TestRepo::base();
+//! # let git = GitProgram::with_env(example.sandbox().env());
+//! # let engine = Engine::new(EngineOptions { user_config: false, ..EngineOptions::default() });
+//! # let repo = engine.open(example.path())?;
+//!
+//! example.write("notes", "an idea");
+//! let lock = repo.lock(LockScope::Worktree)?;
+//! let label = Label { action: "clean".into(), agent: "me".into() };
+//! let copy = repo.take_copy(&lock, &Footprint::default(), label)?;
+//! example.git(&["clean", "--force"]);
+//! copy.complete(&repo.reopen()?)?;
+//! drop(lock);
+//!
+//! repo.restore(repo.plan_undo()?, &git, "me")?;
+//! assert_eq!(example.read("notes"), b"an idea");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod backups;
+mod expiry;
+mod files;
 mod footprint;
 mod index;
+mod manifest;
+mod operation;
+mod plan;
+mod plumbing;
+mod refs;
+mod restore;
+mod shelf;
+mod stash;
+mod take;
 mod vault;
 
+pub use backups::{Backup, Backups};
 pub use footprint::{Footprint, RefChange, StashChange};
+pub use plan::RestorePlan;
+pub use restore::Restored;
+pub use take::{Label, RecoveryCopy};
 
+#[cfg(doc)]
 use crate::Repo;
-use crate::change::{ChangeError, Lock};
+use crate::change::ChangeError;
 
-/// What a copy is for, as lists show it.
-#[derive(Clone, Debug)]
-pub struct Label {
-    /// The change, such as `commit`.
-    pub action: String,
-    /// Who asked for it.
-    pub agent: String,
-}
-
-/// Proof that a worktree's state is saved, and that no other change of ours has run since.
-pub struct RecoveryCopy<'lock> {
-    lock: &'lock Lock,
-    footprint: Footprint,
-}
-
-impl<'lock> RecoveryCopy<'lock> {
-    /// What to restore it by.
-    pub fn id(&self) -> &str {
-        ""
-    }
-
-    pub(crate) fn lock(&self) -> &'lock Lock {
-        self.lock
-    }
-
-    pub(crate) fn covers(&self, _repo: &Repo, footprint: &Footprint) -> bool {
-        self.footprint == *footprint
-    }
-
-    /// Records what the change left behind, such as the stash entry that it added.
-    pub fn complete(self, _after: &Repo) -> Result<(), ChangeError> {
-        Ok(())
-    }
-}
-
-impl Repo {
-    /// Saves this worktree's state.
-    pub fn take_copy<'lock>(
-        &self,
-        lock: &'lock Lock,
-        footprint: &Footprint,
-        _label: Label,
-    ) -> Result<RecoveryCopy<'lock>, ChangeError> {
-        let footprint = footprint.clone();
-        Ok(RecoveryCopy { lock, footprint })
-    }
-}
+type Result<T, E = ChangeError> = std::result::Result<T, E>;

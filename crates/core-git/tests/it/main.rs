@@ -11,6 +11,7 @@ mod diff_worktree;
 mod everyday;
 mod grep;
 mod operation;
+mod recovery;
 mod revisions;
 mod status;
 mod worktrees;

@@ -1,0 +1,42 @@
+//! Running git for a restore.
+
+use std::ffi::OsString;
+
+use gitward_host::Program;
+use gix::bstr::ByteSlice;
+
+use super::Result;
+use crate::Repo;
+use crate::git_program::{self, GitProgram};
+
+/// What reflogs say about the refs that a restore moves.
+pub(super) const REASON: &str = "gitward: restore";
+
+/// The git program in one worktree, with the user's hooks turned off.
+pub(super) struct Plumbing<'a> {
+    pub repo: &'a Repo,
+    pub git: &'a GitProgram,
+}
+
+impl Plumbing<'_> {
+    pub fn command<'input>(&self, args: &[&[u8]]) -> Result<Program<'input>> {
+        let args = args.iter().map(|arg| OsString::from(arg.to_os_str_lossy()));
+        Ok((self.git.command(self.repo.root()?)?)
+            .args(["-c", "core.hooksPath=/dev/null"])
+            .args(["-c", "core.fsmonitor=false"])
+            .args(args))
+    }
+
+    pub fn run(&self, args: &[&[u8]]) -> Result<()> {
+        git_program::run(self.command(args)?)?;
+        Ok(())
+    }
+
+    /// Runs a command that reads its work from stdin, unless there is none.
+    pub fn feed(&self, args: &[&[u8]], input: &[u8]) -> Result<()> {
+        if !input.is_empty() {
+            git_program::run(self.command(args)?.input(input))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! Saving and bringing back single entries of the stash list, which all worktrees share.
+
+use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+use super::Result;
+use super::manifest::{Bytes, Id};
+use super::plumbing::Plumbing;
+use super::refs::SavedRefs;
+use crate::refs::short_name;
+use crate::{Repo, git_program};
+
+const STASH: &str = "refs/stash";
+
+/// Empty if the change leaves the stash list alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SavedStash {
+    /// The whole list, oldest first.
+    list: Vec<Entry>,
+    /// The entries to bring back if they are in `list`, and to drop if not.
+    pub covered: Vec<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Entry {
+    id: Id,
+    message: Bytes,
+}
+
+impl SavedStash {
+    pub fn take(repo: &Repo, covered: Vec<Id>) -> Result<Self> {
+        let mut list = logged(repo)?;
+        if list.is_empty() {
+            list.extend(unlogged(repo)?);
+        }
+        Ok(Self { list, covered })
+    }
+
+    /// Covers the entry that was added on top of `refs`. Plain git may have added others meanwhile.
+    pub fn cover_added(&mut self, after: &Repo, refs: &SavedRefs) -> Result<()> {
+        let branch = refs.branch.as_ref();
+        let branch = branch.map_or("(no branch)".into(), |name| short_name(&name.0));
+        for Entry { id, .. } in logged(after)?.into_iter().rev() {
+            if self.position(id).is_some() {
+                continue;
+            }
+            let commit = after.objects.commit(id.0)?;
+            let subject = commit.subject();
+            let place = subject.split_str(": ").next().unwrap_or_default();
+            if commit.parents.first().copied().map(Id) == refs.head && place.ends_with(branch) {
+                self.covered.push(id);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The covered entries, and the newest: all that is left of the list once reflogs expire.
+    pub fn tips(&self) -> impl Iterator<Item = (ObjectId, bool)> {
+        let listed = (self.covered.iter()).filter(|id| self.position(**id).is_some());
+        let newest = self.list.last().map(|entry| (entry.id.0, false));
+        listed.map(|id| (id.0, true)).chain(newest)
+    }
+
+    /// The messages of the entries that a restore would drop from `now`.
+    pub fn dropped_from<'a>(&self, now: &'a Self) -> impl Iterator<Item = (Id, &'a Bytes)> {
+        let goes = |id| self.covered.contains(&id) && self.position(id).is_none();
+        let dropped = now.list.iter().filter(move |entry| goes(entry.id));
+        dropped.map(|entry| (entry.id, &entry.message))
+    }
+
+    pub fn restore(&self, git: &Plumbing<'_>) -> Result<()> {
+        for &id in &self.covered {
+            match self.position(id) {
+                Some(position) => self.bring_back(position, git)?,
+                None => self.remove(id, git)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&self, id: Id) -> Option<usize> {
+        self.list.iter().position(|entry| entry.id == id)
+    }
+
+    fn remove(&self, id: Id, git: &Plumbing<'_>) -> Result<()> {
+        if unlogged(git.repo)?.is_some_and(|only| only.id == id) {
+            clear(id, git)?;
+            let exists = |entry: &&Entry| git.repo.objects.header(entry.id.0).is_ok();
+            return (self.list.last().filter(exists)).map_or(Ok(()), |entry| push(entry, git));
+        }
+        let depth = logged(git.repo)?.iter().rev().position(|it| it.id == id);
+        depth.map_or(Ok(()), |depth| drop_at(depth, git))
+    }
+
+    /// git can only add at the top. So the newer entries are added again above this one before
+    /// their first places are dropped, and none is ever missing from the list.
+    fn bring_back(&self, position: usize, git: &Plumbing<'_>) -> Result<()> {
+        let (older, entry) = (&self.list[..position], &self.list[position]);
+        if let Some(only) = unlogged(git.repo)? {
+            clear(only.id, git)?;
+            push(&only, git)?;
+        }
+        let before = logged(git.repo)?;
+        if before.iter().any(|listed| listed.id == entry.id) {
+            return Ok(());
+        }
+        let is_older = |listed: &Entry| older.iter().any(|old| old.id == listed.id);
+        let place = before.iter().rposition(is_older).map_or(0, |last| last + 1);
+        let newer = &before[place..];
+        (std::iter::once(entry).chain(newer)).try_for_each(|entry| push(entry, git))?;
+        for moved in newer {
+            let list = logged(git.repo)?;
+            if list.get(place) == Some(moved) && list[place + 1..].contains(moved) {
+                drop_at(list.len() - 1 - place, git)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn logged(repo: &Repo) -> Result<Vec<Entry>> {
+    let lines = repo.refs().log(STASH.into())?.into_iter();
+    let entries = lines.filter(|line| !line.new.is_null()).map(|line| Entry {
+        id: Id(line.new),
+        message: Bytes(line.message),
+    });
+    Ok(entries.collect())
+}
+
+/// The entry that the ref still points to after its whole reflog has expired.
+fn unlogged(repo: &Repo) -> Result<Option<Entry>> {
+    match repo.refs().find(STASH)? {
+        Some(id) if logged(repo)?.is_empty() => Ok(Some(Entry {
+            id: Id(id),
+            message: Bytes::of(repo.objects.commit(id)?.subject()),
+        })),
+        _ => Ok(None),
+    }
+}
+
+/// The new line gets the name and date that `git stash` gave the first.
+fn push(entry: &Entry, git: &Plumbing<'_>) -> Result<()> {
+    let commit = git.repo.objects.commit(entry.id.0)?;
+    let (maker, id) = (commit.committer(), String::from(entry.id));
+    let command = git.command(&[b"update-ref", b"--create-reflog", b"-m", &entry.message.0])?;
+    let command = (command.args([STASH, &id]))
+        .env("GIT_COMMITTER_NAME", maker.name.to_os_str_lossy())
+        .env("GIT_COMMITTER_EMAIL", maker.email.to_os_str_lossy())
+        .env("GIT_COMMITTER_DATE", maker.iso_date());
+    git_program::run(command)?;
+    Ok(())
+}
+
+fn drop_at(depth: usize, git: &Plumbing<'_>) -> Result<()> {
+    let entry = format!("stash@{{{depth}}}");
+    git.run(&[b"stash", b"drop", b"--quiet", entry.as_bytes()])
+}
+
+fn clear(newest: Id, git: &Plumbing<'_>) -> Result<()> {
+    let newest = String::from(newest);
+    git.run(&[b"update-ref", b"-d", STASH.as_bytes(), newest.as_bytes()])
+}
