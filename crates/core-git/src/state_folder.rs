@@ -32,15 +32,19 @@ impl StateFolder {
         (self.0.join(name).symlink_metadata()).is_ok_and(|found| found.is_file())
     }
 
-    /// A file's content, without the white space around it.
-    pub fn text(&self, name: &str) -> Option<String> {
+    pub fn bytes(&self, name: &str) -> Option<Vec<u8>> {
         if !self.has(name) {
             return None;
         }
         let mut content = Vec::new();
         let file = std::fs::File::open(self.0.join(name)).ok()?;
         file.take(LONGEST_FILE).read_to_end(&mut content).ok()?;
-        Some(content.to_str_lossy().trim_ascii().to_owned())
+        Some(content)
+    }
+
+    /// A file's content, without the white space around it.
+    pub fn text(&self, name: &str) -> Option<String> {
+        Some(self.bytes(name)?.to_str_lossy().trim_ascii().to_owned())
     }
 
     pub fn number(&self, name: &str) -> Option<u32> {

@@ -22,6 +22,36 @@ const STEP_DEADLINE: Duration = Duration::from_secs(60 * 60);
 /// How much of the end of git's and the hooks' output is kept.
 const OUTPUT_BYTES: usize = 8000;
 
+/// git's words for a stop that leaves no conflict in the index, and what each means. Only they tell
+/// such a stop from a failure of a hook or of signing.
+const PAUSES: [(&str, &str); 7] = [
+    (
+        "warning: execution failed: ",
+        "Stopped at an `exec` line that failed.",
+    ),
+    (
+        "warning: execution succeeded: ",
+        "Stopped at an `exec` line that left changes.",
+    ),
+    (
+        "cherry-pick is now empty",
+        "Stopped at a commit that became empty. Skip it.",
+    ),
+    (
+        "\nnothing to commit",
+        "Stopped at a commit that became empty. Skip it.",
+    ),
+    (
+        "Patch failed at ",
+        "Stopped at a patch that does not apply. Make its changes by hand, or skip it.",
+    ),
+    ("Patch is empty.", "Stopped at an empty patch. Skip it."),
+    (
+        "' using previous resolution.",
+        "Stopped at conflicts that git resolved as it did before. Check them, and continue.",
+    ),
+];
+
 /// What is true after a change, read back from the repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
@@ -51,6 +81,7 @@ struct Runner<'a> {
     git: &'a GitProgram,
     lock: &'a Lock,
     on_output: &'a mut dyn FnMut(&[u8]),
+    notes: Vec<String>,
 }
 
 impl Repo {
@@ -76,12 +107,17 @@ impl Repo {
             git,
             lock: copy.lock(),
             on_output,
+            notes: Vec::new(),
         };
         let ran = plan.steps.iter().try_for_each(|step| runner.run(step));
+        let notes = runner.notes;
         let after = self.reopen()?;
         let backup = copy.id().to_string();
         ran.and(copy.complete(&after))?;
-        let mut outcome = after.read_back(backup)?;
+        let mut outcome = Outcome {
+            notes,
+            ..after.read_back(backup)?
+        };
         for review in plan.reviews {
             review(&after, &mut outcome)?;
         }
@@ -109,7 +145,10 @@ impl Repo {
 impl Runner<'_> {
     fn run(&mut self, step: &Step) -> Result<()> {
         match step {
-            Step::Git(step) => self.run_git(step),
+            Step::Git(step) => match &step.comments {
+                Some(swap) => swap.around(&self.repo.location.git_dir, || self.run_git(step)),
+                None => self.run_git(step),
+            },
             Step::DropStash(id) => self.drop_stash(*id),
             Step::WriteFile {
                 path,
@@ -136,6 +175,7 @@ impl Runner<'_> {
         let scratch = private_folder(&repo.location.git_dir)?;
         let mut command = (self.git.command(repo.root()?)?)
             .args(step.config.iter().flat_map(|setting| ["-c", setting]))
+            .envs(step.env.iter().cloned())
             .arg(step.command);
         let mut files = Vec::new();
         for (option, content) in &step.files {
@@ -171,6 +211,11 @@ impl Runner<'_> {
             return Ok(());
         }
         let output = String::from_utf8_lossy(&printed).trim().to_owned();
+        let pause = PAUSES.iter().find(|(words, _)| output.contains(words));
+        if let Some((_, note)) = pause.filter(|_| step.may_pause && after.0.is_some()) {
+            self.notes.push(format!("{note}\n{output}"));
+            return Ok(());
+        }
         if output.contains("index.lock': File exists") {
             return Err(ChangeError::Busy(repo.location.git_dir.join("index.lock")));
         }

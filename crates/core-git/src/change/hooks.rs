@@ -21,6 +21,21 @@ pub(super) const ON_CHECKOUT: &[&str] = &[
     "post-index-change",
     "reference-transaction",
 ];
+/// A commit that is picked or reverted is not verified again.
+pub(super) const ON_REPLAY: &[&str] = &[
+    "prepare-commit-msg",
+    "post-commit",
+    "reference-transaction",
+    "pre-auto-gc",
+];
+pub(super) const ON_PATCH: &[&str] = &[
+    "applypatch-msg",
+    "pre-applypatch",
+    "post-applypatch",
+    "reference-transaction",
+    "pre-auto-gc",
+];
+pub(super) const ON_REWRITE: &[&str] = &["post-rewrite", "reference-transaction"];
 
 impl Repo {
     /// The program that git would run as the hook `name`.

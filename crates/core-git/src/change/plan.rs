@@ -8,7 +8,7 @@ use sha2::{Digest as _, Sha256};
 
 use super::preview::PATCH_BYTES;
 use super::step::Step;
-use super::{Action, ChangeError, LockScope, Outcome, Result, hooks};
+use super::{Action, LockScope, Outcome, Result, hooks};
 use crate::recovery::Footprint;
 use crate::{Diff, Error, Repo};
 
@@ -158,7 +158,10 @@ impl Repo {
             Action::Commit(request) => self.plan_commit(&mut plan, request)?,
             Action::CreateBranch(request) => self.plan_branch(&mut plan, request)?,
             Action::Stash(request) => self.plan_stash(&mut plan, request)?,
-            _ => return Err(ChangeError::refused("unsupported", "not planned", "")),
+            Action::ResolveConflict(request) => self.plan_resolve(&mut plan, request)?,
+            Action::Continue => self.plan_continue(&mut plan)?,
+            Action::Skip => self.plan_skip(&mut plan)?,
+            Action::Abort => self.plan_abort(&mut plan)?,
         }
         if !plan.footprint.refs.is_empty() || plan.footprint.stash.is_some() {
             plan.runs_hooks(self, hooks::ON_REF_UPDATE)?;

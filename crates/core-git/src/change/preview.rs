@@ -4,7 +4,7 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
 use super::{Plan, Result};
-use crate::diff::{Place, is_regular};
+use crate::diff::{Place, Unstored, is_regular};
 use crate::objects::Delta;
 use crate::worktree::Index;
 use crate::{Error, Repo, RepoPath};
@@ -19,8 +19,19 @@ pub(super) const CHECKING_OUT: &[&str] = &["process", "smudge"];
 impl Plan {
     /// Shows these changes, and depends on the content of both sides.
     pub(super) fn show_deltas(&mut self, repo: &Repo, deltas: &[Delta], new: Place) -> Result<()> {
+        self.show_unstored(repo, deltas, new, &Unstored::default())
+    }
+
+    /// Like [`show_deltas`](Self::show_deltas), where either side may be `unstored`.
+    pub(super) fn show_unstored(
+        &mut self,
+        repo: &Repo,
+        deltas: &[Delta],
+        new: Place,
+        unstored: &Unstored,
+    ) -> Result<()> {
         self.depends_on(deltas);
-        match repo.diff_listed(deltas.to_vec(), new, PATCH_BYTES) {
+        match repo.diff_listed(deltas.to_vec(), new, unstored, PATCH_BYTES) {
             // In a partial clone, git fetches what it needs.
             Err(Error::MissingObject(_)) => self.preview.files.extend(
                 (deltas.iter()).map(|delta| format!("changed {} (not all fetched)", delta.path)),

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use super::comments::CommentSwap;
 use crate::{ObjectId, RepoPath};
 
 #[derive(Clone, Debug, Hash)]
@@ -30,6 +31,10 @@ pub(super) struct GitStep {
     pub input: Option<Vec<u8>>,
     /// Whether stopping at new conflicts is a result, although git reports it as a failure.
     pub may_conflict: bool,
+    /// Whether the same goes for the other stops that an operation makes for its user.
+    pub may_pause: bool,
+    pub env: Vec<(&'static str, OsString)>,
+    pub comments: Option<CommentSwap>,
 }
 
 impl GitStep {

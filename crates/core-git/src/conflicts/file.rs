@@ -148,10 +148,7 @@ impl<'repo> Describer<'repo> {
         };
         let versions = [&base.0[..], &ours.0, &theirs.0];
         let attributes = self.attributes.of(&file.path)?;
-        let size = (attributes.value("conflict-marker-size"))
-            .and_then(|size| size.to_str().ok()?.parse().ok())
-            .filter(|size| *size > 0)
-            .unwrap_or(markers::DEFAULT_SIZE);
+        let size = markers::size(&attributes);
         file.blocks = self.blocks(&on_disk, size, versions, file.kind);
         file.binary = file.blocks.is_empty()
             && (versions.into_iter().any(is_binary)

@@ -8,6 +8,8 @@ use std::ops::Range;
 use foldhash::HashSet;
 use gix::bstr::ByteSlice;
 
+use crate::worktree::PathAttributes;
+
 /// The length of a marker where `conflict-marker-size` is not set.
 pub(crate) const DEFAULT_SIZE: usize = 7;
 /// How many markers past the next opening or closing one a block may still reach.
@@ -30,6 +32,33 @@ pub(crate) struct Block<'a> {
     pub theirs: &'a [u8],
     /// What follows the closing marker.
     pub their_label: &'a [u8],
+}
+
+/// How long the markers are in a file with these attributes.
+pub(crate) fn size(attributes: &PathAttributes) -> usize {
+    (attributes.value("conflict-marker-size"))
+        .and_then(|size| size.to_str().ok()?.parse().ok())
+        .filter(|size| *size > 0)
+        .unwrap_or(DEFAULT_SIZE)
+}
+
+/// The line of a conflict in `content`, or of what remains of one. A lone row of `=` is not
+/// counted, since it may be a new heading's underline.
+pub(crate) fn leftover(content: &[u8], size: usize, versions: Versions<'_>) -> Option<usize> {
+    let stray = |size| {
+        let parser = Parser::new(content, size, versions);
+        let is_text = |marker: &Marker| {
+            parser
+                .lookalikes
+                .contains(&comparable(&content[marker.bytes.clone()]))
+        };
+        let found = (parser.markers.iter()).find(|it| it.sign != Sign::Split && !is_text(it));
+        found.map(|marker| marker.line)
+    };
+    let whole = find(content, size, versions)
+        .first()
+        .map(|it| it.start_line);
+    whole.or_else(|| stray(size))
 }
 
 /// The conflicts in `content`, given the versions that were merged.

@@ -45,15 +45,15 @@ pub struct Conflicts {
 }
 
 /// The index's three stages of a conflicted path. A side that lacks the file is `None`.
-struct Unmerged {
-    path: RepoPath,
-    base: Option<Entry>,
-    ours: Option<Entry>,
-    theirs: Option<Entry>,
+pub(crate) struct Unmerged {
+    pub path: RepoPath,
+    pub base: Option<Entry>,
+    pub ours: Option<Entry>,
+    pub theirs: Option<Entry>,
 }
 
 impl Unmerged {
-    fn of(index: &Index, path: RepoPath) -> Self {
+    pub fn of(index: &Index, path: RepoPath) -> Self {
         let [base, ours, theirs] = [1, 2, 3].map(|stage| {
             let mut entries = index.stages(&path).iter();
             (entries.find(|entry| entry.stage_raw() == stage)).map(Index::tree_entry)

@@ -46,7 +46,7 @@ pub(super) enum Detail {
 
 /// The settings for one diff.
 pub(super) struct Comparer<'a> {
-    contents: Contents<'a>,
+    pub contents: Contents<'a>,
     new_side: Place,
     detail: Detail,
     context: u32,

@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 use std::sync::Arc;
 
+use super::Unstored;
 use super::driver::{Driver, Drivers};
 use crate::objects::{Blob, Entry};
 use crate::worktree::{Index, Reader};
@@ -32,6 +33,7 @@ pub(super) struct Contents<'a> {
     pub repo: &'a Repo,
     drivers: Drivers<'a>,
     worktree: Option<(Reader<'a>, Arc<Index>)>,
+    unstored: Unstored,
 }
 
 impl<'a> Contents<'a> {
@@ -44,7 +46,17 @@ impl<'a> Contents<'a> {
             repo,
             drivers: Drivers::new(repo)?,
             worktree,
+            unstored: Unstored::default(),
         })
+    }
+
+    /// Lets either side be content that git has not stored.
+    pub fn also_read(&mut self, unstored: &Unstored) -> Result<()> {
+        if self.worktree.is_none() && !unstored.on_disk.is_empty() {
+            self.worktree = Some((self.repo.worktree_reader()?, self.repo.index()?));
+        }
+        self.unstored = unstored.clone();
+        Ok(())
     }
 
     pub fn driver(&self, version: &Version<'_>) -> Result<Driver> {
@@ -60,11 +72,16 @@ impl<'a> Contents<'a> {
     fn reader_for(&self, version: &Version<'_>) -> Option<&Reader<'a>> {
         let (reader, index) = self.worktree.as_ref()?;
         let is_staged = || (index.stages(version.path).iter()).any(|at| at.id == version.entry.id);
-        (version.place == Place::Worktree && !is_staged()).then_some(reader)
+        let is_noted =
+            || (self.unstored.on_disk).contains(&(version.path.clone(), version.entry.id));
+        ((version.place == Place::Worktree || is_noted()) && !is_staged()).then_some(reader)
     }
 
     /// How many bytes [`read`](Self::read) would have to hold.
     pub fn size(&self, version: &Version<'_>) -> Result<u64> {
+        if let Some(content) = self.unstored.in_memory.get(&version.entry.id) {
+            return Ok(content.0.len() as u64);
+        }
         let Some(reader) = self.reader_for(version) else {
             return Ok(self.repo.objects.header(version.entry.id)?.size);
         };
@@ -79,6 +96,9 @@ impl<'a> Contents<'a> {
 
     /// The content as git stores it, or would.
     pub fn read(&self, version: &Version<'_>) -> Result<Arc<Blob>> {
+        if let Some(content) = self.unstored.in_memory.get(&version.entry.id) {
+            return Ok(content.clone());
+        }
         let Some(reader) = self.reader_for(version) else {
             return self.repo.objects.blob(version.entry.id);
         };

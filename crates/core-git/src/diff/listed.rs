@@ -2,7 +2,7 @@
 
 use super::changed::ChangedFile;
 use super::compare::{Comparer, Detail};
-use super::{Diff, Place, Renames, patch};
+use super::{Diff, Pair, Place, Renames, Unstored, patch};
 use crate::objects::Delta;
 use crate::text::decode;
 use crate::{Repo, Result};
@@ -12,18 +12,24 @@ const BATCH: usize = 64;
 
 impl Repo {
     /// Lists all of `deltas`, but adds no more files to the patch once it is over `patch_bytes`.
+    /// Renames are looked for only if nothing is `unstored`.
     pub(crate) fn diff_listed(
         &self,
         mut deltas: Vec<Delta>,
         new_side: Place,
+        unstored: &Unstored,
         patch_bytes: usize,
     ) -> Result<Diff> {
         deltas.sort_by(|a, b| a.path.cmp(&b.path));
-        let pairs = self.pair_renames(deltas, Renames::for_diff(&self.config), new_side)?;
+        let pairs = match unstored.is_empty() {
+            true => self.pair_renames(deltas, Renames::for_diff(&self.config), new_side)?,
+            false => deltas.into_iter().map(Pair::from).collect(),
+        };
         let changed: Vec<_> = pairs.into_iter().map(ChangedFile::new).collect();
         let (mut files, mut patch) = (Vec::new(), Vec::new());
         let mut batches = changed.chunks(BATCH);
-        let comparer = Comparer::new(self, new_side, None, Detail::Patch)?;
+        let mut comparer = Comparer::new(self, new_side, None, Detail::Patch)?;
+        comparer.contents.also_read(unstored)?;
         while patch.len() <= patch_bytes
             && let Some(batch) = batches.next()
         {
@@ -32,7 +38,8 @@ impl Repo {
             patch.extend(patch::assemble(self, sections)?);
         }
         if let rest @ [_, ..] = &changed[files.len()..] {
-            let counter = Comparer::new(self, new_side, None, Detail::Counts)?;
+            let mut counter = Comparer::new(self, new_side, None, Detail::Counts)?;
+            counter.contents.also_read(unstored)?;
             files.extend(counter.compare_all(rest)?.0);
         }
         let mut lossy = false;

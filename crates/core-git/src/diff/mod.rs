@@ -17,6 +17,7 @@ mod renames;
 mod request;
 mod show;
 mod sides;
+mod unstored;
 
 pub use change::{Change, ChangeStatus};
 pub(crate) use change::{Pair, is_regular, is_same_type};
@@ -27,3 +28,4 @@ pub(crate) use driver::Drivers;
 pub(crate) use renames::Renames;
 pub use request::{Diff, DiffRequest};
 pub use show::{CommitDetails, ShowRequest};
+pub(crate) use unstored::Unstored;

@@ -22,7 +22,7 @@ use gix::ObjectId;
 use parking_lot::Mutex;
 
 pub(crate) use addable::Addable;
-pub(crate) use attributes::Attributes;
+pub(crate) use attributes::{Attributes, PathAttributes};
 pub(crate) use compare::Pending;
 pub(crate) use index::Index;
 pub(crate) use reader::Reader;

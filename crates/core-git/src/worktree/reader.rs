@@ -55,6 +55,12 @@ impl Reader<'_> {
         }))
     }
 
+    /// What `git add` would store if the file held `content`, but for a filter program's part.
+    pub fn would_store(&self, path: &RepoPath, content: Vec<u8>) -> Result<Vec<u8>> {
+        let conversion = self.conversion(path, &*self.attributes.index()?)?;
+        conversion.finish(self.repo, content)
+    }
+
     pub(super) fn conversion(&self, path: &RepoPath, index: &Index) -> Result<Conversion> {
         let staged = index.find(path).map(Index::tree_entry);
         let blob = staged

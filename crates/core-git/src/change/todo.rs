@@ -1,0 +1,80 @@
+//! The steps of a rebase, or of a sequence of picks or reverts, as git lists them.
+
+use gix::ObjectId;
+
+use crate::Repo;
+use crate::state_folder::StateFolder;
+
+/// One line of a todo list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Todo {
+    Apply(Verb, ObjectId),
+    Merge {
+        /// The commit whose message it takes.
+        original: Option<ObjectId>,
+        heads: Vec<String>,
+    },
+    Reset(String),
+    Label(String),
+    Exec(String),
+    /// A step that touches no file, such as `break`.
+    Other,
+}
+
+/// What is done with a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verb {
+    Pick,
+    Revert,
+    Reword,
+    /// A squash or a fixup.
+    Fold,
+}
+
+impl Todo {
+    /// The steps in the file `name`.
+    pub fn read(repo: &Repo, state: &StateFolder, name: &str) -> Vec<Self> {
+        let text = state.text(name).unwrap_or_default();
+        (text.lines().filter_map(|line| Self::parse(repo, line))).collect()
+    }
+
+    fn parse(repo: &Repo, line: &str) -> Option<Self> {
+        let line = line.trim();
+        let (command, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+        let mut words = rest.split_whitespace().peekable();
+        let has_option = words.next_if(|word| matches!(*word, "-C" | "-c")).is_some();
+        let mut commit = || repo.resolve_commit(words.next()?).ok();
+        Some(match command {
+            "pick" | "p" | "edit" | "e" => Self::Apply(Verb::Pick, commit()?),
+            "revert" => Self::Apply(Verb::Revert, commit()?),
+            "reword" | "r" => Self::Apply(Verb::Reword, commit()?),
+            "squash" | "s" | "fixup" | "f" => Self::Apply(Verb::Fold, commit()?),
+            "merge" | "m" => Self::Merge {
+                original: has_option.then(commit).flatten(),
+                heads: (words.take_while(|word| *word != "#").map(str::to_owned)).collect(),
+            },
+            "reset" | "t" => Self::Reset(words.next()?.to_owned()),
+            "label" | "l" => Self::Label(words.next()?.to_owned()),
+            "exec" | "x" => Self::Exec(rest.trim().to_owned()),
+            "break" | "b" | "drop" | "d" | "noop" | "update-ref" | "u" => Self::Other,
+            _ => return None,
+        })
+    }
+
+    /// The commit whose message the step uses.
+    pub fn commit(&self) -> Option<ObjectId> {
+        match self {
+            Self::Apply(_, commit) => Some(*commit),
+            Self::Merge { original, .. } => *original,
+            _ => None,
+        }
+    }
+
+    /// Whether git may pass a message through the editor for it, and so strip comments.
+    pub fn may_edit_message(&self) -> bool {
+        matches!(
+            self,
+            Self::Apply(Verb::Reword | Verb::Fold, _) | Self::Merge { .. }
+        )
+    }
+}
