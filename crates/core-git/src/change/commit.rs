@@ -17,11 +17,13 @@ use crate::{Repo, RepoPath};
 const MOST_EXTRA_COMMITS: usize = 100;
 
 /// The commit that was shown.
-struct Expected {
-    parent: Option<ObjectId>,
-    message: String,
-    deltas: Vec<Delta>,
-    staging: Staging,
+pub(super) struct Expected {
+    pub parent: Option<ObjectId>,
+    pub message: Vec<u8>,
+    pub deltas: Vec<Delta>,
+    pub staging: Staging,
+    /// How many commits the plan itself may put on top of it.
+    pub followers: usize,
 }
 
 impl Repo {
@@ -74,9 +76,10 @@ impl Repo {
         });
         let expected = Expected {
             parent: head.id,
-            message,
+            message: message.into(),
             deltas,
             staging,
+            followers: 0,
         };
         plan.review(move |after, outcome| {
             outcome.notes.extend(expected.surprises(after)?);
@@ -138,7 +141,7 @@ pub(super) fn refuse_conflicts<'a>(paths: impl IntoIterator<Item = &'a RepoPath>
 
 impl Expected {
     /// Each way in which the commit that was made is another, in words.
-    fn surprises(&self, repo: &Repo) -> Result<Vec<String>> {
+    pub fn surprises(&self, repo: &Repo) -> Result<Vec<String>> {
         let Some((id, later)) = self.find(repo)? else {
             return Ok(vec![
                 "A hook moved HEAD away from the new commit.".to_owned(),
@@ -156,10 +159,10 @@ impl Expected {
             let paths = name_some(differing);
             notes.push(format!("A hook changed what the commit holds, in {paths}."));
         }
-        if commit.message() != self.message.as_bytes() {
+        if commit.message() != self.message {
             notes.push("A hook changed the commit message.".to_owned());
         }
-        if later > 0 {
+        if later > self.followers {
             notes.push(format!("A hook made further commits: {later} after {id}."));
         }
         Ok(notes)
@@ -168,7 +171,7 @@ impl Expected {
     /// The commit that was made, and how many have followed it.
     fn find(&self, repo: &Repo) -> Result<Option<(ObjectId, usize)>> {
         let mut next = repo.refs().head()?.id;
-        for later in 0..=MOST_EXTRA_COMMITS {
+        for later in 0..=self.followers + MOST_EXTRA_COMMITS {
             let Some(id) = next else { break };
             next = repo.objects.commit(id)?.parents.first().copied();
             if next == self.parent {

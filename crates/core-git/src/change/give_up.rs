@@ -64,7 +64,7 @@ impl Repo {
             unfinished.plan_reset(plan, &mut now)?;
             now.plan_writes(plan, &self.deltas_between(now.head, start)?)?;
             for commit in unfinished.commits_made(&now, start)? {
-                plan.preview.losses.push(self.name_commit(commit)?);
+                plan.preview.losses.push(self.commit_in_words(commit));
             }
         }
         unfinished.cover(plan, RefChange::Rewrites)?;

@@ -3,22 +3,21 @@
 //! git's own `--continue` passes the message through its comment stripping. So the step that
 //! stopped is committed here, word for word, and git is left only the steps after it.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
-use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
-use super::commit::refuse_conflicts;
+use super::commit::{Expected, refuse_conflicts};
+use super::stage::Staging;
 use super::step::GitStep;
 use super::todo::{Todo, Verb};
-use super::uncommitted::{Uncommitted, refuse_edits, some_of};
+use super::uncommitted::{Uncommitted, refuse_edits};
 use super::unfinished::{Backend, Unfinished};
 use super::{ChangeError, Plan, Result, hooks};
+use crate::Repo;
 use crate::diff::{Place, Unstored};
-use crate::objects::{Delta, Entry};
+use crate::objects::Delta;
 use crate::recovery::RefChange;
-use crate::{Repo, RepoPath};
 
 impl Repo {
     pub(super) fn plan_continue(&self, plan: &mut Plan) -> Result<()> {
@@ -130,15 +129,19 @@ impl Unfinished<'_> {
         plan.runs_hooks(self.repo, hooks::ON_INDEX_WRITE)?;
         let only_adds = |step: &Todo| matches!(step, Todo::Apply(Verb::Pick | Verb::Revert, _));
         if !self.state.has("amend") && self.remaining.iter().all(only_adds) {
-            let shown = Shown {
+            let filtered = now.unsure.clone();
+            let expected = Expected {
                 parent: now.head,
                 message,
-                staged: now.staged.clone(),
-                unsure: now.unsure.clone(),
+                deltas,
+                staging: Staging {
+                    filtered,
+                    ..Staging::default()
+                },
+                followers: self.remaining.len(),
             };
-            let later = self.remaining.len();
             plan.review(move |after, outcome| {
-                outcome.notes.extend(shown.differences(after, later)?);
+                outcome.notes.extend(expected.surprises(after)?);
                 Ok(())
             });
         }
@@ -180,42 +183,5 @@ impl Unfinished<'_> {
             .into_iter()
             .filter_map(|(name, value)| Some((name, value?))))
         .collect();
-    }
-}
-
-/// The commit as the preview showed it.
-struct Shown {
-    parent: Option<ObjectId>,
-    message: Vec<u8>,
-    staged: BTreeMap<RepoPath, Option<Entry>>,
-    unsure: BTreeSet<RepoPath>,
-}
-
-impl Shown {
-    /// How the commit that was made differs, with at most `later` commits on top of it.
-    fn differences(&self, after: &Repo, later: usize) -> Result<Vec<String>> {
-        let mut next = after.refs().head()?.id;
-        for _ in 0..=later {
-            let Some(id) = next else { break };
-            next = after.objects.commit(id)?.parents.first().copied();
-            if next == self.parent {
-                return self.compare(after, id);
-            }
-        }
-        Ok(Vec::new())
-    }
-
-    fn compare(&self, after: &Repo, id: ObjectId) -> Result<Vec<String>> {
-        let deltas = after.deltas_between(self.parent, Some(id))?.into_iter();
-        let made: BTreeMap<_, _> = deltas.map(|delta| (delta.path, delta.new)).collect();
-        let changed: BTreeSet<_> = (made.keys().chain(self.staged.keys()))
-            .filter(|path| {
-                made.get(*path) != self.staged.get(*path) && !self.unsure.contains(*path)
-            })
-            .collect();
-        let files = some_of(changed).map(|files| format!("A hook changed the commit: {files}."));
-        let is_reworded = after.objects.commit(id)?.message() != self.message;
-        let message = is_reworded.then(|| "A hook changed the commit's message.".to_owned());
-        Ok(files.into_iter().chain(message).collect())
     }
 }

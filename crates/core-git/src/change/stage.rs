@@ -20,7 +20,7 @@ pub(super) struct Staging {
     /// Sorted by path.
     pub deltas: Vec<Delta>,
     /// The files whose stored content only their filter program knows.
-    filtered: BTreeSet<RepoPath>,
+    pub filtered: BTreeSet<RepoPath>,
 }
 
 impl Staging {

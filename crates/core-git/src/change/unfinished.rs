@@ -112,7 +112,7 @@ impl<'repo> Unfinished<'repo> {
         };
         Ok(match self.commit() {
             _ if !is_pending => None,
-            Some(commit) => Some(self.repo.name_commit(commit)?),
+            Some(commit) => Some(self.repo.commit_in_words(commit)),
             None => (self.operation.subject.as_ref()).map(|it| format!("the patch \"{it}\"")),
         })
     }
@@ -183,13 +183,5 @@ impl Plan {
             self.footprint.refs.push(change);
         }
         Ok(())
-    }
-}
-
-impl Repo {
-    pub(super) fn name_commit(&self, id: ObjectId) -> Result<String> {
-        let subject = self.objects.commit(id)?.subject();
-        let short = id.to_hex_with_len(10);
-        Ok(format!("commit {short} \"{}\"", subject.as_bstr()))
     }
 }

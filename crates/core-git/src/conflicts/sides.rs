@@ -181,7 +181,7 @@ impl Repo {
         Ok(commit)
     }
 
-    fn commit_in_words(&self, id: ObjectId) -> String {
+    pub(crate) fn commit_in_words(&self, id: ObjectId) -> String {
         let short = id.to_hex_with_len(SHORT_ID);
         match self.objects.commit(id) {
             Ok(commit) => format!("commit {short} \"{}\"", commit.subject().as_bstr()),

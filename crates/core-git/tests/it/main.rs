@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod access;
+mod changing;
 mod conflicts;
 mod diff;
 mod diff_headings;
@@ -14,6 +15,7 @@ mod operation;
 mod recovery;
 mod revisions;
 mod status;
+mod unfinished;
 mod worktrees;
 
 use gitward_core_git::{Engine, EngineOptions, Repo};

@@ -5,41 +5,11 @@ mod commit;
 mod stage;
 mod stash;
 
-use gitward_core_git::change::{Action, ChangeError, CommitRequest, Outcome, PathsRequest, Plan};
-use gitward_core_git::git_program::GitProgram;
-use gitward_core_git::recovery::Label;
+use gitward_core_git::change::{Action, CommitRequest, PathsRequest};
 use gitward_testkit::TestRepo;
 
+use crate::changing::*;
 use crate::open;
-
-fn plan(repo: &TestRepo, action: &Action) -> Plan {
-    open(repo).plan(action).unwrap()
-}
-
-/// The code with which the planner refuses.
-fn refusal(repo: &TestRepo, action: &Action) -> &'static str {
-    open(repo).plan(action).err().unwrap().code()
-}
-
-fn apply(repo: &TestRepo, plan: Plan) -> Result<Outcome, ChangeError> {
-    let opened = open(repo);
-    let lock = opened.lock(plan.lock_scope())?;
-    let label = Label {
-        action: "test".into(),
-        agent: "test".into(),
-    };
-    let copy = opened.take_copy(&lock, plan.footprint(), label)?;
-    opened.apply(
-        plan,
-        copy,
-        &GitProgram::with_env(repo.sandbox().env()),
-        &mut |_| {},
-    )
-}
-
-fn run(repo: &TestRepo, action: &Action) -> Outcome {
-    apply(repo, plan(repo, action)).unwrap()
-}
 
 fn paths(paths: &[&str]) -> PathsRequest {
     let paths = paths.iter().map(ToString::to_string).collect();
@@ -61,19 +31,7 @@ fn commit(message: &str, named: &[&str]) -> Action {
     })
 }
 
-fn status(repo: &TestRepo) -> String {
-    repo.git(&["status", "--porcelain", "--untracked-files=all"])
-}
-
 fn remove(repo: &TestRepo, path: &str) {
     let path = repo.path().join(path);
     (std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path))).unwrap();
-}
-
-#[cfg(unix)]
-fn hook(repo: &TestRepo, name: &str, script: &str) {
-    use std::os::unix::fs::PermissionsExt;
-    let file = repo.path().join(".git/hooks").join(name);
-    repo.write(&file, format!("#!/bin/sh\n{script}\n"));
-    std::fs::set_permissions(file, PermissionsExt::from_mode(0o755)).unwrap();
 }

@@ -31,7 +31,8 @@ fn skip_and_abort_match_git_and_name_what_they_lose() {
             assert!(loses("hand edits to the conflicted f"));
             assert_eq!(loses("on t"), action == Action::Skip, "{how}");
             assert_eq!(run(&repo, &action).operation, None, "{how} {option}");
-            let survived = std::fs::read(repo.path().join("other")).is_ok_and(|it| it == b"edited\n");
+            let survived =
+                std::fs::read(repo.path().join("other")).is_ok_and(|it| it == b"edited\n");
             assert_eq!(loses("edits to other"), !survived, "{how} {option}");
 
             twin.write("other", "edited\n");
@@ -55,8 +56,14 @@ fn an_abort_names_the_commits_made_so_far() {
         start(&repo, how);
         run(&repo, &finish("x\n"));
         let losses = plan(&repo, &Action::Abort).preview().losses.clone();
-        let commits: Vec<_> = losses.iter().filter(|it| it.starts_with("commit")).collect();
-        assert!(matches!(commits[..], [only] if only.contains("on t")), "{how}: {losses:?}");
+        let commits: Vec<_> = losses
+            .iter()
+            .filter(|it| it.starts_with("commit"))
+            .collect();
+        assert!(
+            matches!(commits[..], [only] if only.contains("on t")),
+            "{how}: {losses:?}"
+        );
         assert_eq!(run(&repo, &Action::Abort).operation, None);
     }
 }

@@ -45,7 +45,16 @@ fn start(repo: &TestRepo, how: &str) {
     }
 }
 
-const WAYS: [&str; 8] = ["merge", "pick", "picks", "revert", "am", "--merge", "--apply", "--rebase-merges"];
+const WAYS: [&str; 8] = [
+    "merge",
+    "pick",
+    "picks",
+    "revert",
+    "am",
+    "--merge",
+    "--apply",
+    "--rebase-merges",
+];
 
 fn request(path: &str, take: Option<Side>, content: Option<&str>) -> ResolveRequest {
     ResolveRequest {

@@ -7,8 +7,16 @@ const ODD: &str = "#123 fix\n\n; kept  \n\n\n# Conflicts:\n#\told\n";
 
 #[test]
 fn every_operation_keeps_its_message_and_author() {
-    let settings = ["core.commentChar=#", "core.commentChar=;", "core.commentChar=auto", "commit.cleanup=scissors"];
-    for (how, setting) in WAYS.into_iter().flat_map(|how| settings.map(|it| (how, it))) {
+    let settings = [
+        "core.commentChar=#",
+        "core.commentChar=;",
+        "core.commentChar=auto",
+        "commit.cleanup=scissors",
+    ];
+    for (how, setting) in WAYS
+        .into_iter()
+        .flat_map(|how| settings.map(|it| (how, it)))
+    {
         let repo = on_topic();
         let author = "--author=O'Test! <other@example.com>";
         repo.git(&["commit", "--amend", "--cleanup=verbatim", author, "-m", ODD]);
@@ -20,19 +28,32 @@ fn every_operation_keeps_its_message_and_author() {
         let shown = plan(&repo, &finish("both\n")).preview().clone();
         let outcome = run(&repo, &finish("both\n"));
         assert_eq!((outcome.operation, outcome.notes), (None, vec![]), "{how}");
-        assert_eq!((repo.read("f"), status(&repo)), (b"both\n".into(), "".into()));
+        assert_eq!(
+            (repo.read("f"), status(&repo)),
+            (b"both\n".into(), "".into())
+        );
         assert!(shown.patch.contains("-main\n+both\n"));
-        let made = if ["merge", "pick", "revert"].contains(&how) { "HEAD" } else { "HEAD~" };
+        let made = if ["merge", "pick", "revert"].contains(&how) {
+            "HEAD"
+        } else {
+            "HEAD~"
+        };
         let kept = message(&repo, made);
         assert_eq!(shown.message.as_ref(), Some(&kept), "{how} {setting}");
         match how {
             "merge" => assert_eq!(kept, "Merge branch 't'\n"),
-            "revert" => assert_eq!(kept, format!("Revert \"#123 fix\"\n\nThis reverts commit {original}.\n")),
+            "revert" => assert_eq!(
+                kept,
+                format!("Revert \"#123 fix\"\n\nThis reverts commit {original}.\n")
+            ),
             "am" => assert!(kept.starts_with("#123 fix\n\n; kept")),
             _ => assert_eq!(kept, ODD, "{how} {setting}"),
         }
         let author = |commit| repo.git(&["log", "-1", "--format=%an %ae %ai", commit]);
-        assert_eq!(author(made) == author(&original), !["merge", "revert"].contains(&how));
+        assert_eq!(
+            author(made) == author(&original),
+            !["merge", "revert"].contains(&how)
+        );
     }
 }
 
@@ -43,7 +64,10 @@ fn squashes_fixups_and_rewords_keep_lines_like_comments() {
         (["pick", "fixup", "squash"], "#1 one\n\n#3 three\n"),
         (["pick", "fixup", "fixup"], "#1 one\n"),
         (["pick", "fixup -C", "fixup"], "#2 two\n"),
-        (["pick", "squash", "squash"], "#1 one\n\n#2 two\n\n#3 three\n"),
+        (
+            ["pick", "squash", "squash"],
+            "#1 one\n\n#2 two\n\n#3 three\n",
+        ),
         (["reword", "pick", "reword"], "#3 three\n"),
     ] {
         let repo = on_topic();
@@ -54,7 +78,10 @@ fn squashes_fixups_and_rewords_keep_lines_like_comments() {
         assert!(run(&repo, &finish("a\n")).notes[0].contains("new conflicts in f"));
         run(&repo, &finish("b\n"));
         let prepared = String::from_utf8(repo.read(".git/rebase-merge/message")).unwrap();
-        assert!(!prepared.contains("; "), "plain git could not take over: {prepared}");
+        assert!(
+            !prepared.contains("; "),
+            "plain git could not take over: {prepared}"
+        );
         assert_eq!(run(&repo, &finish("c\n")).operation, None);
         assert_eq!(message(&repo, "HEAD"), expected, "{steps:?}");
 
@@ -71,8 +98,14 @@ fn squashes_fixups_and_rewords_keep_lines_like_comments() {
 fn stops_are_results_with_a_note() {
     let repo = on_topic();
     let second = repo.commit_file("g", "g\n", "#2 second");
-    rebase_with(&repo, &format!("pick t~\nexec echo oops; false\nbreak\nedit {second}\n"));
-    assert_eq!(plan(&repo, &finish("x\n")).preview().programs, ["exec echo oops; false"]);
+    rebase_with(
+        &repo,
+        &format!("pick t~\nexec echo oops; false\nbreak\nedit {second}\n"),
+    );
+    assert_eq!(
+        plan(&repo, &finish("x\n")).preview().programs,
+        ["exec echo oops; false"]
+    );
     assert!(run(&repo, &finish("x\n")).notes[0].contains("`exec` line that failed"));
     assert!(run(&repo, &Action::Continue).notes[0].contains("`break`"));
     repo.write("f", "edited\n");
@@ -85,7 +118,10 @@ fn stops_are_results_with_a_note() {
     repo.write("g", "amended\n");
     repo.git(&["add", "g"]);
     assert_eq!(run(&repo, &Action::Continue).branch.unwrap(), "t");
-    assert_eq!(repo.git(&["log", "--format=%s", "main.."]), "#2 second\non t");
+    assert_eq!(
+        repo.git(&["log", "--format=%s", "main.."]),
+        "#2 second\non t"
+    );
 }
 
 #[test]
@@ -131,8 +167,20 @@ fn the_footprint_holds_what_later_steps_touch() {
         assert_eq!(refusal(&repo, &finish("x\n")), "would_overwrite", "{how}");
         repo.write(".git/info/exclude", "new*\n");
         let planned = plan(&repo, &finish("x\n"));
-        assert!(planned.preview().losses.iter().any(|it| it.contains("new ü")));
-        assert!(planned.footprint().overwrites.iter().any(|it| it.to_string() == "new ü"));
+        assert!(
+            planned
+                .preview()
+                .losses
+                .iter()
+                .any(|it| it.contains("new ü"))
+        );
+        assert!(
+            planned
+                .footprint()
+                .overwrites
+                .iter()
+                .any(|it| it.to_string() == "new ü")
+        );
     }
 }
 
@@ -145,7 +193,10 @@ fn autostash_and_other_branches_are_covered() {
     stop(&repo, &["rebase", "--autostash", "--update-refs", "main"]);
     let footprint = plan(&repo, &finish("x\n")).footprint().clone();
     assert_eq!(footprint.stash, Some(StashChange::Adds));
-    assert_eq!(footprint.refs, ["refs/heads/t", "refs/heads/part"].map(|it| RefChange::Rewrites(it.into())));
+    assert_eq!(
+        footprint.refs,
+        ["refs/heads/t", "refs/heads/part"].map(|it| RefChange::Rewrites(it.into()))
+    );
     let outcome = run(&repo, &finish("x\n"));
     assert_eq!(outcome.stash.unwrap(), repo.git(&["rev-parse", "stash"]));
 }
@@ -169,6 +220,11 @@ fn hooks_and_signing_apply() {
     repo.git(&["config", "gpg.program", "false"]);
     stop(&repo, &["rebase", "--gpg-sign", "main"]);
     for action in [finish("x\n"), Action::Skip] {
-        assert!(apply(&repo, plan(&repo, &action)).unwrap_err().to_string().contains("sign"));
+        assert!(
+            apply(&repo, plan(&repo, &action))
+                .unwrap_err()
+                .to_string()
+                .contains("sign")
+        );
     }
 }

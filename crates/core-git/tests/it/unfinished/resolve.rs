@@ -6,7 +6,11 @@ use crate::changing::{plan, refusal, run, status};
 /// A merge of `t` into `main`, after `make` has shaped `base`, `theirs` and `ours`.
 fn merge_of(make: impl Fn(&TestRepo, &str)) -> TestRepo {
     let repo = TestRepo::base();
-    for (side, next) in [("base", &["switch", "-c", "t"][..]), ("theirs", &["switch", "main"]), ("ours", &["status"])] {
+    for (side, next) in [
+        ("base", &["switch", "-c", "t"][..]),
+        ("theirs", &["switch", "main"]),
+        ("ours", &["status"]),
+    ] {
         make(&repo, side);
         repo.commit_all(side);
         repo.git(next);
@@ -43,22 +47,35 @@ fn a_side_is_taken_exactly_in_every_kind_of_conflict() {
         });
         let conflicted = repo.git(&["diff", "--name-only", "--diff-filter=U"]);
         let files: Vec<_> = (conflicted.lines())
-            .map(|path| Resolution { path: path.into(), take: Some(side), content: None })
+            .map(|path| Resolution {
+                path: path.into(),
+                take: Some(side),
+                content: None,
+            })
             .collect();
         assert_eq!(files.len(), 10);
         assert_eq!(refusal(&repo, &write("link", "x")), "not_text");
         assert_eq!(refusal(&repo, &write("latin [1]", "\u{fffd}")), "not_text");
-        let action = Action::ResolveConflict(ResolveRequest { files, ..ResolveRequest::default() });
+        let action = Action::ResolveConflict(ResolveRequest {
+            files,
+            ..ResolveRequest::default()
+        });
         assert_eq!(plan(&repo, &action).preview().losses, [""; 0]);
         run(&repo, &action);
-        assert_eq!(repo.git(&["write-tree"]), repo.git(&["rev-parse", &format!("{commit}^{{tree}}")]));
+        assert_eq!(
+            repo.git(&["write-tree"]),
+            repo.git(&["rev-parse", &format!("{commit}^{{tree}}")])
+        );
         assert!(status(&repo).lines().all(|line| &line[1..2] == " "));
     }
 }
 
 #[test]
 fn checkouts_keep_their_line_endings() {
-    for (action, text) in [(take("f", Side::Theirs), "theirs"), (write("f", "new\n"), "new")] {
+    for (action, text) in [
+        (take("f", Side::Theirs), "theirs"),
+        (write("f", "new\n"), "new"),
+    ] {
         let repo = merge_of(|repo, side| {
             repo.write(".gitattributes", "f text eol=crlf\n");
             repo.write("f", format!("{side}\r\n"));
@@ -72,12 +89,20 @@ fn checkouts_keep_their_line_endings() {
 
 #[test]
 fn markers_are_refused_and_lookalikes_are_not() {
-    let repo = merge_of(|repo, side| repo.write("f", format!("Title\n=======\n>>>>>>> quote\n{side}\n")));
-    for action in [take("f", Side::Working), write("f", "a\n>>>>>>> t\n"), write("f", "<<<<<<< HEAD\n")] {
+    let repo =
+        merge_of(|repo, side| repo.write("f", format!("Title\n=======\n>>>>>>> quote\n{side}\n")));
+    for action in [
+        take("f", Side::Working),
+        write("f", "a\n>>>>>>> t\n"),
+        write("f", "<<<<<<< HEAD\n"),
+    ] {
         assert_eq!(refusal(&repo, &action), "conflict_markers");
     }
     repo.write("f", "Title\n=======\n>>>>>>> quote\nboth\n");
-    assert_eq!(plan(&repo, &take("f", Side::Ours)).preview().losses, ["the hand edits to the conflicted f"]);
+    assert_eq!(
+        plan(&repo, &take("f", Side::Ours)).preview().losses,
+        ["the hand edits to the conflicted f"]
+    );
     let keep = take("f", Side::Working);
     let before = plan(&repo, &keep);
     assert!(before.preview().patch.contains("+both") && !before.preview().destructive);
@@ -106,14 +131,27 @@ fn unusable_requests_are_refused() {
     let repo = merge_of(|repo, side| ["f", "g"].iter().for_each(|it| repo.write(it, side)));
     assert_eq!(refusal(&repo, &finish("x")), "unresolved_conflicts");
     assert_eq!(refusal(&repo, &take("h", Side::Ours)), "not_conflicted");
-    let file = |path: &str| Resolution { path: path.into(), take: Some(Side::Ours), content: None };
+    let file = |path: &str| Resolution {
+        path: path.into(),
+        take: Some(Side::Ours),
+        content: None,
+    };
     for request in [
         ResolveRequest::default(),
         request("f", None, None),
         request("f", Some(Side::Ours), Some("x")),
-        ResolveRequest { files: vec![file("f"), file("./f")], ..ResolveRequest::default() },
-        ResolveRequest { files: vec![file("g")], ..request("f", Some(Side::Ours), None) },
+        ResolveRequest {
+            files: vec![file("f"), file("./f")],
+            ..ResolveRequest::default()
+        },
+        ResolveRequest {
+            files: vec![file("g")],
+            ..request("f", Some(Side::Ours), None)
+        },
     ] {
-        assert_eq!(refusal(&repo, &Action::ResolveConflict(request)), "invalid_argument");
+        assert_eq!(
+            refusal(&repo, &Action::ResolveConflict(request)),
+            "invalid_argument"
+        );
     }
 }
