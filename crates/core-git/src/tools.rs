@@ -1,6 +1,6 @@
 //! The reads as MCP tools.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use gitward_mcp_protocol::{
     Annotations, CallContext, Declaration, NoArguments, Paging, Tool, ToolError, ToolSet,
@@ -101,9 +101,16 @@ pub fn read_tools(access: &Access) -> ToolSet {
 
 /// The argument that every tool takes beside its own.
 #[derive(Debug, Deserialize, JsonSchema)]
-struct Which {
+pub struct Which {
     /// Default: current repo.
     repo_path: Option<PathBuf>,
+}
+
+impl Which {
+    /// The path, if the caller gave one.
+    pub fn named(&self) -> Option<&Path> {
+        (self.repo_path.as_deref()).filter(|path| !path.as_os_str().is_empty())
+    }
 }
 
 fn read(name: &'static str, title: &str, description: &str) -> Declaration {
@@ -117,8 +124,7 @@ fn on<Request, Answer>(
 ) -> impl Fn(Which, Request, &CallContext) -> Result<Answer> + use<Request, Answer> {
     let access = access.clone();
     move |which, request, call| {
-        let path = which.repo_path.filter(|path| !path.as_os_str().is_empty());
-        let repo = access.open(path.as_deref())?;
+        let repo = access.open(which.named())?;
         question(&repo.with_cancel(call.cancel().clone()), request)
     }
 }

@@ -1,5 +1,7 @@
 //! How a call fails.
 
+use std::borrow::Cow;
+
 use serde_json::{Value, json};
 
 use crate::json_text;
@@ -8,24 +10,28 @@ use crate::json_text;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct ToolError {
-    code: &'static str,
+    code: Cow<'static, str>,
     message: String,
     hint: String,
 }
 
 impl ToolError {
     /// `code` is a stable snake_case word, `message` the cause and `hint` the next step.
-    pub fn new(code: &'static str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+    pub fn new(
+        code: impl Into<Cow<'static, str>>,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
         Self {
-            code,
+            code: code.into(),
             message: message.into(),
             hint: hint.into(),
         }
     }
 
     /// The stable word that programs match on.
-    pub fn code(&self) -> &'static str {
-        self.code
+    pub fn code(&self) -> &str {
+        &self.code
     }
 
     /// The next step.
@@ -44,7 +50,7 @@ impl ToolError {
         if self.to_json().len() <= max_bytes {
             return self;
         }
-        let room = max_bytes.saturating_sub(Self::new(self.code, "", "").to_json().len());
+        let room = max_bytes.saturating_sub(Self::new(self.code.clone(), "", "").to_json().len());
         let hint = json_text::shorten(&self.hint, room / 3);
         let hint_bytes = Value::from(hint.as_str()).to_string().len();
         let message = json_text::shorten(&self.message, room.saturating_sub(hint_bytes));

@@ -14,12 +14,18 @@ pub struct StateDir(PathBuf);
 impl StateDir {
     /// Opens `GITWARD_HOME`, or else `gitward` in the platform's data folder.
     pub fn from_env() -> Result<Self> {
+        Self::at(Self::locate()?)
+    }
+
+    /// Where [`from_env`](Self::from_env) would open it. This creates and changes nothing.
+    pub fn locate() -> Result<PathBuf> {
         if let Some(home) = std::env::var_os("GITWARD_HOME").filter(|home| !home.is_empty()) {
-            return Self::at(home);
+            let home = Path::new(&home);
+            return gitward_host::expand_home(home).map_err(Error::io(home));
         }
         let platform =
             etcetera::base_strategy::choose_native_strategy().map_err(|_| Error::NoHome)?;
-        Self::at(platform.data_dir().join("gitward"))
+        Ok(platform.data_dir().join("gitward"))
     }
 
     /// Opens the state folder at `path`, creating it if need be.

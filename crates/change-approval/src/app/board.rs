@@ -1,0 +1,282 @@
+//! The open requests. Every change of state passes through here, and so reaches the history, the
+//! subscribers and whoever waits.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use gitward_core_git::change::{Action, Digest, Preview};
+use jiff::Timestamp;
+use parking_lot::Condvar;
+
+use crate::proposal::Folders;
+use crate::{Error, MOST_OPEN_REQUESTS, Progress, Records, Request, Result, Scope, State};
+
+/// How much of a preview outlasts the decision.
+const KEPT_LINES: usize = 50;
+const KEPT_MESSAGE_BYTES: usize = 4000;
+
+/// One call on one connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Caller {
+    pub connection: u64,
+    pub call: u64,
+}
+
+/// Someone who wants a request.
+pub(super) struct Asker {
+    pub caller: Caller,
+    /// Whether their call has already returned.
+    pub answered: bool,
+}
+
+/// An open request, with what it takes to carry it out.
+pub(super) struct Entry {
+    pub request: Request,
+    pub action: Arc<Action>,
+    pub folders: Folders,
+    pub scope: Scope,
+    /// Of the plan behind the preview. There is none if the policy spared it the wait.
+    pub shown: Option<Digest>,
+    /// The connection of the agent that the request names.
+    pub origin: u64,
+    pub askers: Vec<Asker>,
+}
+
+/// A person's leave for one connection to change one worktree, destroying nothing.
+pub(super) struct Grant {
+    pub connection: u64,
+    pub worktree: PathBuf,
+    pub until: Timestamp,
+}
+
+pub(super) struct Board {
+    /// The pending ones are in the order of asking, and the running ones in that of starting.
+    pub open: Vec<Entry>,
+    pub grants: Vec<Grant>,
+    pub closing: bool,
+    /// The latest to end, so that an answer never depends on a database that may be full.
+    ended: VecDeque<Request>,
+    /// `None` once the app has shut down.
+    subscribers: Option<Vec<Sender<Request>>>,
+    records: Arc<Records>,
+    changed: Arc<Condvar>,
+}
+
+impl Entry {
+    pub fn is_pending(&self) -> bool {
+        self.request.state == State::Pending
+    }
+}
+
+impl Board {
+    pub fn new(records: Arc<Records>, changed: Arc<Condvar>) -> Self {
+        Self {
+            open: Vec::new(),
+            grants: Vec::new(),
+            closing: false,
+            ended: VecDeque::new(),
+            subscribers: Some(Vec::new()),
+            records,
+            changed,
+        }
+    }
+
+    pub fn entry(&mut self, id: &str) -> Option<&mut Entry> {
+        self.open.iter_mut().find(|entry| entry.request.id == id)
+    }
+
+    /// The entry that a person may still decide on.
+    pub fn pending_entry(&self, id: &str) -> Result<&Entry> {
+        let waiting = (self.open.iter()).find(|entry| entry.request.id == id && entry.is_pending());
+        match waiting {
+            Some(entry) => Ok(entry),
+            None => Err(Error::NotPending {
+                id: id.to_owned(),
+                state: self.progress(id)?.state.name(),
+            }),
+        }
+    }
+
+    pub fn pending_ids(&self, test: impl Fn(&Entry) -> bool) -> Vec<String> {
+        let chosen = self.open.iter().filter(|it| it.is_pending() && test(it));
+        chosen.map(|entry| entry.request.id.clone()).collect()
+    }
+
+    pub fn find(&self, id: &str) -> Result<Request> {
+        self.view(id, Request::clone)
+    }
+
+    pub fn progress(&self, id: &str) -> Result<Progress> {
+        self.view(id, Request::progress)
+    }
+
+    pub fn view<T>(&self, id: &str, read: impl Fn(&Request) -> T) -> Result<T> {
+        let mut held = self.open.iter().map(|it| &it.request).chain(&self.ended);
+        if let Some(request) = held.find(|request| request.id == id) {
+            return Ok(read(request));
+        }
+        let stored = self.records.find(id)?;
+        (stored.as_ref().map(read)).ok_or_else(|| Error::UnknownRequest(id.to_owned()))
+    }
+
+    /// Takes a request in, still unannounced. One that cannot be recorded is refused.
+    pub fn add(&mut self, entry: Entry) -> Result<()> {
+        if self.open.len() >= MOST_OPEN_REQUESTS {
+            return Err(Error::TooManyRequests);
+        }
+        self.records.save(&for_history(&entry.request))?;
+        self.open.push(entry);
+        Ok(())
+    }
+
+    /// Tells everyone of a request that is left to wait.
+    pub fn announce(&mut self, id: &str) {
+        if let Ok(request) = self.find(id) {
+            self.publish(&request);
+        }
+    }
+
+    /// Moves an open request on, to running or to its end.
+    pub fn advance(&mut self, id: &str, state: State) {
+        let Some(place) = self.open.iter().position(|entry| entry.request.id == id) else {
+            return;
+        };
+        let mut entry = self.open.remove(place);
+        entry.request = Request {
+            state,
+            updated_at: Timestamp::now(),
+            ..for_history(&entry.request)
+        };
+        self.record(&entry.request);
+        self.publish(&entry.request);
+        if entry.request.state.is_open() {
+            self.open.push(entry);
+        } else {
+            self.ended.truncate(MOST_OPEN_REQUESTS);
+            self.ended.push_front(entry.request);
+        }
+    }
+
+    /// Notes what a running request turned out to do, and the copy that undoes it.
+    pub fn note_copy(&mut self, id: &str, preview: &Preview, backup: &str) {
+        if let Some(Entry { request, .. }) = self.entry(id) {
+            request.preview = outline(preview);
+            request.backup = Some(backup.to_owned());
+            let request = request.clone();
+            self.record(&request);
+        }
+    }
+
+    pub fn end_pending(&mut self, state: &State, test: impl Fn(&Entry) -> bool) {
+        for id in self.pending_ids(test) {
+            self.advance(&id, state.clone());
+        }
+    }
+
+    /// Goes by the calendar, since timers stand still while a computer sleeps.
+    pub fn expire(&mut self) {
+        let now = Timestamp::now();
+        self.grants.retain(|grant| grant.until > now);
+        self.end_pending(&State::Expired, |entry| entry.request.expires_at <= now);
+    }
+
+    pub fn is_granted(&self, entry: &Entry) -> bool {
+        let asked_by =
+            |connection| (entry.askers.iter()).any(|it| it.caller.connection == connection);
+        !entry.request.preview.destructive
+            && (self.grants.iter())
+                .any(|it| it.worktree == entry.request.worktree && asked_by(it.connection))
+    }
+
+    /// Cancelling a call also takes back its connection's earlier calls for the same request.
+    pub fn cancel(&mut self, caller: Caller) {
+        for Entry { askers, .. } in &mut self.open {
+            if askers.iter().any(|asker| asker.caller == caller) {
+                let earlier = |it: &Asker| it.answered && it.caller.connection == caller.connection;
+                askers.retain(|asker| asker.caller != caller && !earlier(asker));
+            }
+        }
+        self.withdraw_unwanted();
+    }
+
+    pub fn disconnect(&mut self, connection: u64) {
+        self.grants.retain(|grant| grant.connection != connection);
+        for Entry { askers, .. } in &mut self.open {
+            askers.retain(|asker| asker.caller.connection != connection);
+        }
+        self.withdraw_unwanted();
+    }
+
+    fn withdraw_unwanted(&mut self) {
+        self.end_pending(&State::Withdrawn, |entry| entry.askers.is_empty());
+        // The calls that were given up stop waiting, even if their request goes on.
+        self.changed.notify_all();
+    }
+
+    pub fn subscribe(&mut self) -> Receiver<Request> {
+        let (sender, receiver) = mpsc::channel();
+        for entry in &self.open {
+            let _ = sender.send(entry.request.clone());
+        }
+        if let Some(subscribers) = &mut self.subscribers {
+            subscribers.push(sender);
+        }
+        receiver
+    }
+
+    pub fn dismiss_subscribers(&mut self) {
+        self.subscribers = None;
+    }
+
+    fn publish(&mut self, request: &Request) {
+        if let Some(subscribers) = &mut self.subscribers {
+            subscribers.retain(|subscriber| subscriber.send(request.clone()).is_ok());
+        }
+        self.changed.notify_all();
+    }
+
+    /// What has happened cannot be refused. At worst the history shows it as interrupted.
+    fn record(&self, request: &Request) {
+        let _ = self.records.save(request);
+    }
+}
+
+fn for_history(request: &Request) -> Request {
+    Request {
+        preview: outline(&request.preview),
+        ..request.clone()
+    }
+}
+
+/// A preview of bounded size, without the files' content.
+fn outline(preview: &Preview) -> Preview {
+    let first = |lines: &[String]| {
+        if lines.len() <= KEPT_LINES {
+            return lines.to_vec();
+        }
+        let (kept, rest) = lines.split_at(KEPT_LINES - 1);
+        [kept, &[format!("and {} more", rest.len())]].concat()
+    };
+    Preview {
+        summary: preview.summary.clone(),
+        message: (preview.message.as_deref()).map(|text| shortened(text, KEPT_MESSAGE_BYTES)),
+        files: first(&preview.files),
+        losses: first(&preview.losses),
+        programs: first(&preview.programs),
+        destructive: preview.destructive,
+        ..Preview::default()
+    }
+}
+
+/// At most `bytes` of `text`, marked if that is not all.
+pub(super) fn shortened(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    format!(
+        "{}…",
+        &text[..text.floor_char_boundary(bytes - '…'.len_utf8())]
+    )
+}

@@ -1,0 +1,293 @@
+//! What becomes of each request: refused, held for a person, or started.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gitward_core_git::change::Preview;
+use gitward_core_git::{Cancel, Repo};
+use jiff::Timestamp;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::AppOptions;
+use super::board::{Asker, Board, Caller, Entry, Grant, shortened};
+use crate::policy::RunPolicy;
+use crate::proposal::Folders;
+use crate::{Error, Policy, Progress, Proposal, Records, Request, Result, Scope, State};
+
+const ID_BYTES: usize = 5;
+const LONGEST_AGENT: usize = 100;
+const LONGEST_REASON: usize = 4000;
+/// Of a longer patch only the start is shown. The list of files is always complete.
+const LONGEST_PATCH: usize = 2 << 20;
+
+pub(super) struct Desk {
+    pub records: Arc<Records>,
+    pub options: AppOptions,
+    pub changed: Arc<Condvar>,
+    run_policy: Option<RunPolicy>,
+    board: Mutex<Board>,
+}
+
+impl Desk {
+    pub fn new(records: Records, options: AppOptions) -> Result<Self> {
+        let (records, changed) = (Arc::new(records), Arc::default());
+        Ok(Self {
+            run_policy: (options.policy.map(|it| records.begin_run(it))).transpose()?,
+            board: Mutex::new(Board::new(Arc::clone(&records), Arc::clone(&changed))),
+            records,
+            options,
+            changed,
+        })
+    }
+
+    /// The board, with nothing on it that is overdue.
+    pub fn board(&self) -> MutexGuard<'_, Board> {
+        let mut board = self.board.lock();
+        board.expire();
+        board
+    }
+
+    pub fn policy(&self, scope: &Scope) -> Result<Policy> {
+        self.records.policy_in_run(scope, self.run_policy)
+    }
+
+    pub fn pending(&self) -> Vec<Request> {
+        let board = self.board();
+        let waiting = board.open.iter().filter(|entry| entry.is_pending());
+        waiting.map(|entry| entry.request.clone()).collect()
+    }
+
+    /// Takes a proposal in, and waits for it until `until`.
+    pub fn ask(
+        self: &Arc<Self>,
+        proposal: Proposal,
+        caller: Caller,
+        until: Option<Instant>,
+        cancel: &Cancel,
+    ) -> Result<Progress> {
+        let repo = (proposal.folders).open(&self.options.engine, Path::new(&proposal.root))?;
+        let repo = repo.with_cancel(cancel.clone());
+        let mut entry = self.draft(proposal, &repo, caller)?;
+        let policy = self.policy(&entry.scope)?;
+        // What nobody will see is planned only once, under the lock.
+        if policy == Policy::Ask {
+            let plan = repo.plan(&entry.action)?;
+            entry.shown = Some(plan.digest());
+            entry.request.preview = for_showing(plan.preview());
+        }
+        drop(repo);
+        let id = self.admit(entry, policy, cancel)?;
+        let progress = self.wait(&id, until, cancel)?;
+        if let Some(Entry { askers, .. }) = self.board().entry(&id) {
+            // However often a connection asks again, it is listed once.
+            if askers.iter().any(|asker| asker.caller == caller) {
+                askers.retain(|it| {
+                    it.caller.connection != caller.connection
+                        || !(it.answered || it.caller == caller)
+                });
+                askers.push(Asker {
+                    caller,
+                    answered: true,
+                });
+            }
+        }
+        match progress.state {
+            State::Interrupted { .. } => Err(Error::NotRunning),
+            _ => Ok(progress),
+        }
+    }
+
+    fn draft(&self, proposal: Proposal, repo: &Repo, caller: Caller) -> Result<Entry> {
+        let now = Timestamp::now();
+        let action = proposal.action.name();
+        let request = Request {
+            id: gitward_store::random_hex(ID_BYTES)?,
+            state: State::Pending,
+            agent: shortened(&proposal.agent, LONGEST_AGENT),
+            action: action.to_owned(),
+            repository: repo.main_location().top().to_owned(),
+            worktree: proposal.root.into(),
+            branch: repo.refs().head()?.branch_name(),
+            reason: stated(proposal.reason.as_deref()),
+            preview: Preview {
+                summary: action.replace('_', " "),
+                ..Preview::default()
+            },
+            backup: None,
+            asked_at: now,
+            expires_at: after(now, self.options.expire_after),
+            updated_at: now,
+        };
+        Ok(Entry {
+            request,
+            action: Arc::new(proposal.action),
+            folders: proposal.folders,
+            scope: Scope::of(repo.location()),
+            shown: None,
+            origin: caller.connection,
+            askers: vec![Asker {
+                caller,
+                answered: false,
+            }],
+        })
+    }
+
+    /// Puts `entry` on the board, unless the same change is there, and gives the id to follow.
+    fn admit(self: &Arc<Self>, entry: Entry, policy: Policy, cancel: &Cancel) -> Result<String> {
+        let mut board = self.board();
+        if board.closing {
+            return Err(Error::NotRunning);
+        }
+        if cancel.is_cancelled() {
+            return Err(gitward_core_git::Error::Cancelled.into());
+        }
+        // Planning takes time, in which the policy may have changed.
+        let policy = match policy {
+            Policy::Ask => self.policy(&entry.scope)?,
+            settled => settled,
+        };
+        let same = |open: &&mut Entry| entry.shown.is_some() && open.shown == entry.shown;
+        if let Some(open) = board.open.iter_mut().find(same) {
+            open.askers.extend(entry.askers);
+            let id = open.request.id.clone();
+            self.settle(&mut board, &id, policy);
+            return Ok(id);
+        }
+        // The same action with another digest means that the earlier preview is out of date.
+        board.end_pending(&State::Stale, |open| {
+            open.request.worktree == entry.request.worktree && open.action == entry.action
+        });
+        let id = entry.request.id.clone();
+        board.add(entry)?;
+        if !self.settle(&mut board, &id, policy) {
+            board.announce(&id);
+        }
+        Ok(id)
+    }
+
+    /// Declines or starts a pending request that needs no person, and says whether it did.
+    fn settle(self: &Arc<Self>, board: &mut Board, id: &str, policy: Policy) -> bool {
+        if policy == Policy::Off && board.pending_entry(id).is_ok() {
+            board.advance(id, State::ChangesOff);
+            return true;
+        }
+        self.start_if_permitted(board, id, policy)
+    }
+
+    fn settle_all(self: &Arc<Self>, board: &mut Board) -> Result<()> {
+        for id in board.pending_ids(|_| true) {
+            let policy = self.policy(&board.pending_entry(&id)?.scope)?;
+            self.settle(board, &id, policy);
+        }
+        Ok(())
+    }
+
+    pub fn apply_policy(self: &Arc<Self>) -> Result<()> {
+        let mut board = self.board();
+        board.grants.clear();
+        self.settle_all(&mut board)
+    }
+
+    /// With `grant`, the connection needs no approval for that long.
+    pub fn approve(self: &Arc<Self>, id: &str, grant: Option<Duration>) -> Result<()> {
+        let mut board = self.board();
+        let entry = board.pending_entry(id)?;
+        if self.policy(&entry.scope)? == Policy::Off {
+            board.advance(id, State::ChangesOff);
+            return Ok(());
+        }
+        let grant = grant.map(|length| Grant {
+            connection: entry.origin,
+            worktree: entry.request.worktree.clone(),
+            until: after(Timestamp::now(), length),
+        });
+        self.start_as_shown(&mut board, id)?;
+        if let Some(grant) = grant {
+            board.grants.push(grant);
+            self.settle_all(&mut board)?;
+        }
+        Ok(())
+    }
+
+    pub fn decline(&self, id: &str, reason: Option<&str>) -> Result<()> {
+        let mut board = self.board();
+        board.pending_entry(id)?;
+        board.advance(
+            id,
+            State::Declined {
+                because: stated(reason),
+            },
+        );
+        Ok(())
+    }
+
+    /// Waits for a request, of which nothing is told unless it lies in `folders`.
+    pub fn follow(
+        &self,
+        id: &str,
+        folders: &Folders,
+        until: Option<Instant>,
+        cancel: &Cancel,
+    ) -> Result<Progress> {
+        let worktree = self.board().view(id, |request| request.worktree.clone())?;
+        (folders.open(&self.options.engine, &worktree))
+            .map_err(|_| Error::UnknownRequest(id.to_owned()))?;
+        self.wait(id, until, cancel)
+    }
+
+    /// Returns when the request has ended, the time is up or `cancel` is set.
+    pub fn wait(&self, id: &str, until: Option<Instant>, cancel: &Cancel) -> Result<Progress> {
+        let mut board = self.board();
+        let goes_on = |board: &mut Board| board.entry(id).is_some() && !cancel.is_cancelled();
+        match until {
+            Some(until) => drop(self.changed.wait_while_until(&mut board, goes_on, until)),
+            None => self.changed.wait_while(&mut board, goes_on),
+        }
+        board.progress(id)
+    }
+
+    /// Expires requests as they fall due, until the app closes.
+    pub fn keep_time(&self) {
+        let mut board = self.board();
+        while !board.closing {
+            let waiting = board.open.iter().filter(|entry| entry.is_pending());
+            match waiting.map(|entry| entry.request.expires_at).min() {
+                Some(due) => {
+                    let left = Duration::try_from(due.duration_since(Timestamp::now()));
+                    self.changed.wait_for(&mut board, left.unwrap_or_default());
+                }
+                None => self.changed.wait(&mut board),
+            }
+            board.expire();
+        }
+    }
+
+    /// Ends the pending requests, and waits for the running ones.
+    pub fn close(&self) {
+        let mut board = self.board();
+        board.closing = true;
+        board.end_pending(&State::Interrupted { begun: false }, |_| true);
+        self.changed.notify_all();
+        (self.changed).wait_while(&mut board, |board| !board.open.is_empty());
+        board.dismiss_subscribers();
+    }
+}
+
+fn after(time: Timestamp, length: Duration) -> Timestamp {
+    time.checked_add(length).unwrap_or(Timestamp::MAX)
+}
+
+fn stated(reason: Option<&str>) -> Option<String> {
+    let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
+    reason.map(|reason| shortened(reason, LONGEST_REASON))
+}
+
+fn for_showing(preview: &Preview) -> Preview {
+    let mut shown = preview.clone();
+    if let Some(hidden @ 1..) = preview.patch.len().checked_sub(LONGEST_PATCH) {
+        let start = shortened(&preview.patch, LONGEST_PATCH);
+        shown.patch = format!("{start}\n[{hidden} more bytes of this patch are not shown]\n");
+    }
+    shown
+}
