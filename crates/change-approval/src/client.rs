@@ -29,7 +29,7 @@ type Waiting = Mutex<Option<HashMap<u64, Sender<Reply>>>>;
 
 /// One connection to the app, which many threads can use at once. It writes no file.
 ///
-/// When it is closed or dropped, or its process dies, the requests that only it wanted are
+/// When it is dropped, or its process dies, the requests that only it wanted are
 /// withdrawn.
 pub struct AppClient {
     socket: Arc<Socket>,
@@ -59,8 +59,16 @@ impl AppClient {
         self.waiting.lock().is_some()
     }
 
-    /// Ends the connection, and every call on it.
-    pub fn close(&self) {
+    /// Withdraws whatever this connection has asked, or still asks, of a person. Calls for changes
+    /// that need no approval are answered as usual.
+    pub fn leave(&self) {
+        let _ = self.send(
+            self.next_number.fetch_add(1, Ordering::Relaxed),
+            Call::Leave,
+        );
+    }
+
+    fn close(&self) {
         let _ = self.socket.shutdown(Shutdown::Both);
     }
 

@@ -225,10 +225,11 @@ impl Relay {
         links.retain(|_, link| link.is_connected());
         let link = Arc::clone(links.entry(connection).or_insert(fresh));
         drop(links);
-        let relay = Arc::clone(self);
+        let (relay, leaving) = (Arc::clone(self), Arc::downgrade(&link));
         call.connection().on_close(move || {
-            if let Some(link) = relay.links.lock().remove(&connection) {
-                link.close();
+            relay.links.lock().remove(&connection);
+            if let Some(link) = leaving.upgrade() {
+                link.leave();
             }
         });
         Ok(link)

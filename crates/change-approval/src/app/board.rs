@@ -1,7 +1,7 @@
 //! The open requests. Every change of state passes through here, and so reaches the history, the
 //! subscribers and whoever waits.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -55,6 +55,8 @@ pub(super) struct Board {
     /// The pending ones are in the order of asking, and the running ones in that of starting.
     pub open: Vec<Entry>,
     pub grants: Vec<Grant>,
+    /// The connections that are still open, but whose clients have gone.
+    pub departed: HashSet<u64>,
     pub closing: bool,
     /// The latest to end, so that an answer never depends on a database that may be full.
     ended: VecDeque<Request>,
@@ -75,6 +77,7 @@ impl Board {
         Self {
             open: Vec::new(),
             grants: Vec::new(),
+            departed: HashSet::new(),
             closing: false,
             ended: VecDeque::new(),
             subscribers: Some(Vec::new()),
@@ -193,15 +196,25 @@ impl Board {
     /// Cancelling a call also takes back its connection's earlier calls for the same request.
     pub fn cancel(&mut self, caller: Caller) {
         for Entry { askers, .. } in &mut self.open {
-            if askers.iter().any(|asker| asker.caller == caller) {
-                let earlier = |it: &Asker| it.answered && it.caller.connection == caller.connection;
-                askers.retain(|asker| asker.caller != caller && !earlier(asker));
-            }
+            remove_with_earlier(askers, caller);
         }
         self.withdraw_unwanted();
     }
 
-    pub fn disconnect(&mut self, connection: u64) {
+    /// Notes that a call has returned. However often a connection asks again, it is listed once.
+    pub fn mark_answered(&mut self, id: &str, caller: Caller) {
+        if let Some(Entry { askers, .. }) = self.entry(id)
+            && remove_with_earlier(askers, caller)
+        {
+            askers.push(Asker {
+                caller,
+                answered: true,
+            });
+        }
+    }
+
+    pub fn depart(&mut self, connection: u64) {
+        self.departed.insert(connection);
         self.grants.retain(|grant| grant.connection != connection);
         for Entry { askers, .. } in &mut self.open {
             askers.retain(|asker| asker.caller.connection != connection);
@@ -241,6 +254,16 @@ impl Board {
     fn record(&self, request: &Request) {
         let _ = self.records.save(request);
     }
+}
+
+/// If `caller` is among `askers`, removes it and its connection's answered calls.
+fn remove_with_earlier(askers: &mut Vec<Asker>, caller: Caller) -> bool {
+    let found = askers.iter().any(|asker| asker.caller == caller);
+    if found {
+        let earlier = |it: &Asker| it.answered && it.caller.connection == caller.connection;
+        askers.retain(|asker| asker.caller != caller && !earlier(asker));
+    }
+    found
 }
 
 fn for_history(request: &Request) -> Request {

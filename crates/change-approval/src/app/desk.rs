@@ -29,6 +29,14 @@ pub(super) struct Desk {
     board: Mutex<Board>,
 }
 
+/// A call that may wait for a request.
+pub(super) struct Waiter<'a> {
+    pub caller: Caller,
+    /// `None` waits for as long as it takes.
+    pub until: Option<Instant>,
+    pub cancel: &'a Cancel,
+}
+
 impl Desk {
     pub fn new(records: Records, options: AppOptions) -> Result<Self> {
         let (records, changed) = (Arc::new(records), Arc::default());
@@ -58,17 +66,11 @@ impl Desk {
         waiting.map(|entry| entry.request.clone()).collect()
     }
 
-    /// Takes a proposal in, and waits for it until `until`.
-    pub fn ask(
-        self: &Arc<Self>,
-        proposal: Proposal,
-        caller: Caller,
-        until: Option<Instant>,
-        cancel: &Cancel,
-    ) -> Result<Progress> {
+    /// Takes a proposal in, and waits for it.
+    pub fn ask(self: &Arc<Self>, proposal: Proposal, waiter: &Waiter<'_>) -> Result<Progress> {
         let repo = (proposal.folders).open(&self.options.engine, Path::new(&proposal.root))?;
-        let repo = repo.with_cancel(cancel.clone());
-        let mut entry = self.draft(proposal, &repo, caller)?;
+        let repo = repo.with_cancel(waiter.cancel.clone());
+        let mut entry = self.draft(proposal, &repo, waiter.caller)?;
         let policy = self.policy(&entry.scope)?;
         // What nobody will see is planned only once, under the lock.
         if policy == Policy::Ask {
@@ -77,21 +79,9 @@ impl Desk {
             entry.request.preview = for_showing(plan.preview());
         }
         drop(repo);
-        let id = self.admit(entry, policy, cancel)?;
-        let progress = self.wait(&id, until, cancel)?;
-        if let Some(Entry { askers, .. }) = self.board().entry(&id) {
-            // However often a connection asks again, it is listed once.
-            if askers.iter().any(|asker| asker.caller == caller) {
-                askers.retain(|it| {
-                    it.caller.connection != caller.connection
-                        || !(it.answered || it.caller == caller)
-                });
-                askers.push(Asker {
-                    caller,
-                    answered: true,
-                });
-            }
-        }
+        let id = self.admit(entry, policy, waiter.cancel)?;
+        let progress = self.wait(&id, waiter)?;
+        self.board().mark_answered(&id, waiter.caller);
         match progress.state {
             State::Interrupted { .. } => Err(Error::NotRunning),
             _ => Ok(progress),
@@ -147,6 +137,10 @@ impl Desk {
             Policy::Ask => self.policy(&entry.scope)?,
             settled => settled,
         };
+        // A client that has gone wants only what needs no person.
+        if policy == Policy::Ask && board.departed.contains(&entry.origin) {
+            return Err(gitward_core_git::Error::Cancelled.into());
+        }
         let same = |open: &&mut Entry| entry.shown.is_some() && open.shown == entry.shown;
         if let Some(open) = board.open.iter_mut().find(same) {
             open.askers.extend(entry.askers);
@@ -223,24 +217,31 @@ impl Desk {
     }
 
     /// Waits for a request, of which nothing is told unless it lies in `folders`.
-    pub fn follow(
-        &self,
-        id: &str,
-        folders: &Folders,
-        until: Option<Instant>,
-        cancel: &Cancel,
-    ) -> Result<Progress> {
+    pub fn follow(&self, id: &str, folders: &Folders, waiter: &Waiter<'_>) -> Result<Progress> {
         let worktree = self.board().view(id, |request| request.worktree.clone())?;
         (folders.open(&self.options.engine, &worktree))
             .map_err(|_| Error::UnknownRequest(id.to_owned()))?;
-        self.wait(id, until, cancel)
+        self.wait(id, waiter)
     }
 
-    /// Returns when the request has ended, the time is up or `cancel` is set.
-    pub fn wait(&self, id: &str, until: Option<Instant>, cancel: &Cancel) -> Result<Progress> {
+    pub fn wait_for_end(&self, id: &str) -> Result<Request> {
         let mut board = self.board();
-        let goes_on = |board: &mut Board| board.entry(id).is_some() && !cancel.is_cancelled();
-        match until {
+        self.changed
+            .wait_while(&mut board, |board| board.entry(id).is_some());
+        board.find(id)
+    }
+
+    /// Returns when the request has ended, the time is up or nobody wants the answer.
+    pub fn wait(&self, id: &str, waiter: &Waiter<'_>) -> Result<Progress> {
+        let mut board = self.board();
+        let goes_on = |board: &mut Board| {
+            let departed = board.departed.contains(&waiter.caller.connection);
+            !waiter.cancel.is_cancelled()
+                && board
+                    .entry(id)
+                    .is_some_and(|it| !(departed && it.is_pending()))
+        };
+        match waiter.until {
             Some(until) => drop(self.changed.wait_while_until(&mut board, goes_on, until)),
             None => self.changed.wait_while(&mut board, goes_on),
         }

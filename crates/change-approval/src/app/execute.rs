@@ -12,7 +12,7 @@ use super::board::{Board, Entry};
 use super::desk::Desk;
 use crate::error::contained;
 use crate::proposal::Folders;
-use crate::{Error, Policy, Result, State};
+use crate::{Error, Policy, Result, Scope, State};
 
 /// How long a change waits for one that is ahead of it in its worktree.
 const TURN_PATIENCE: Duration = Duration::from_secs(30);
@@ -116,6 +116,10 @@ impl Desk {
             .folders
             .open(&self.options.engine, &change.worktree)?;
         let (lock, repo, planned) = plan_under_lock(&opened, &change.action)?;
+        // Its turn may have been long in coming.
+        if self.policy(&Scope::of(repo.location()))? == Policy::Off {
+            return Ok(State::ChangesOff);
+        }
         let plan = match planned {
             Ok(plan) if change.consent.covers(&plan) => plan,
             Err(error) if !matches!(change.consent, Consent::Shown(_)) => return Err(error),

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
+use gitward_core_git::Engine;
 use gitward_core_git::git_program::GitProgram;
-use gitward_core_git::{Cancel, Engine};
 use gitward_host::FileLock;
 use gitward_store::StateDir;
 use parking_lot::Mutex;
@@ -103,8 +103,7 @@ impl App {
 
     /// Blocks until a request has ended.
     pub fn wait(&self, id: &str) -> Result<Request> {
-        self.desk.wait(id, None, &Cancel::default())?;
-        self.request(id)
+        self.desk.wait_for_end(id)
     }
 
     /// Gives each request whenever it comes to a new state, beginning with those that are open now.

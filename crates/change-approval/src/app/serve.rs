@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use socket2::Socket;
 
 use super::board::Caller;
-use super::desk::Desk;
+use super::desk::{Desk, Waiter};
 use crate::error::contained;
 use crate::link::socket::{Listener, remove_traces};
 use crate::link::{self, Call, LONGEST_CALL, Reply, Sent, VERSION};
@@ -126,8 +126,9 @@ impl Connection<'_> {
                 .lock()
                 .values()
                 .for_each(Cancel::cancel);
-            desk.board().disconnect(id);
+            desk.board().depart(id);
         });
+        desk.board().departed.remove(&id);
         let _ = socket.shutdown(Shutdown::Both);
     }
 
@@ -138,11 +139,21 @@ impl Connection<'_> {
     ) -> Result<()> {
         let call = (sent.version == VERSION).then(|| serde_json::from_str(sent.call.get()).ok());
         let call = call.flatten().ok_or(Error::OtherRelease)?;
-        if let Call::Cancel(number) = call {
-            self.cancel(number);
-            return Ok(());
+        match call {
+            Call::Cancel(number) => self.cancel(number),
+            Call::Leave => self.desk.board().depart(self.id),
+            call => self.start(sent.number, call, threads)?,
         }
-        let (number, cancel) = (sent.number, Cancel::default());
+        Ok(())
+    }
+
+    fn start<'s>(
+        &'s self,
+        number: u64,
+        call: Call,
+        threads: &'s thread::Scope<'s, '_>,
+    ) -> Result<()> {
+        let cancel = Cancel::default();
         let mut in_flight = self.in_flight.lock();
         if in_flight.len() >= MOST_CALLS_PER_CONNECTION {
             return Err(Error::TooManyRequests);
@@ -168,19 +179,21 @@ impl Connection<'_> {
 
     fn answer(&self, number: u64, call: Call, cancel: &Cancel) -> Result<Box<RawValue>> {
         let desk = self.desk;
-        let until = |wait| Instant::now().checked_add(wait);
+        let waiter = |wait| Waiter {
+            caller: self.caller(number),
+            until: Instant::now().checked_add(wait),
+            cancel,
+        };
         match call {
-            Call::Ask { proposal, wait } => {
-                json(desk.ask(proposal, self.caller(number), until(wait), cancel)?)
-            }
+            Call::Ask { proposal, wait } => json(desk.ask(proposal, &waiter(wait))?),
             Call::Follow { id, folders, wait } => {
-                json(desk.follow(&id, &folders, until(wait), cancel)?)
+                json(desk.follow(&id, &folders, &waiter(wait))?)
             }
-            Call::Cancel(_) => json(()),
+            Call::Cancel(_) | Call::Leave => json(()),
             Call::Pending => json(desk.pending()),
             Call::Approve { id } => {
                 desk.approve(&id, None)?;
-                json(desk.wait(&id, None, cancel)?)
+                json(desk.wait(&id, &waiter(Duration::MAX))?)
             }
             Call::Decline { id, reason } => json(desk.decline(&id, reason.as_deref())?),
             Call::ApplyPolicy => json(desk.apply_policy()?),

@@ -41,6 +41,8 @@ pub(crate) enum Call {
     },
     /// Gives up the call with this number. It has no reply.
     Cancel(u64),
+    /// Nobody is left to wait for a person, though what runs is still answered. It has no reply.
+    Leave,
     Pending,
     Approve {
         id: String,
