@@ -20,7 +20,7 @@ pub struct Subject {
     pub seed: u64,
     /// Ask only this kind of question; may be repeated.
     #[arg(long, value_name = "KIND", value_parser = kind_names())]
-    only: Vec<String>,
+    pub only: Vec<String>,
     /// Use this approval-mcp binary, and do not build a release one.
     #[arg(long, value_name = "PATH")]
     server: Option<PathBuf>,

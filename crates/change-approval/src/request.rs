@@ -34,6 +34,8 @@ pub struct Request {
     pub preview: Preview,
     /// The recovery copy, once it is taken. It undoes even a change that failed halfway.
     pub backup: Option<String>,
+    /// How long the copy took.
+    pub copy_microseconds: Option<u64>,
     /// When it was asked for.
     #[serde(with = "encoding::time")]
     pub asked_at: Timestamp,

@@ -1,6 +1,6 @@
 //! Single keys from the terminal, and the signals that end a long-running command.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::thread;
 use std::time::Instant;
 
@@ -24,6 +24,12 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
+    /// Whether stdin and stdout are a terminal, and this is not a shell's background job, which
+    /// would be stopped for reading a key.
+    pub fn is_available() -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal() && !mode::is_background_job()
+    }
+
     /// Passes on each key from now on, from a thread of its own, up to and including Ctrl-C.
     pub fn listen(mut on_key: impl FnMut(Keystroke) + Send + 'static) -> Result<Self, Failure> {
         let mode = mode::Unechoed::enter().map_err(Failure::io("use the terminal"))?;
@@ -55,6 +61,11 @@ mod mode {
     use std::io::{self, stdin};
 
     use nix::sys::termios::{self, LocalFlags, SetArg, Termios};
+    use nix::unistd::{getpgrp, tcgetpgrp};
+
+    pub fn is_background_job() -> bool {
+        tcgetpgrp(stdin()).is_ok_and(|foreground| foreground != getpgrp())
+    }
 
     pub struct Unechoed(Termios);
 
@@ -79,6 +90,10 @@ mod mode {
 /// A Windows console gives single keys without a change of mode.
 #[cfg(not(unix))]
 mod mode {
+    pub fn is_background_job() -> bool {
+        false
+    }
+
     pub struct Unechoed;
 
     impl Unechoed {

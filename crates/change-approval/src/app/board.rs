@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use gitward_core_git::change::{Action, Digest, Preview};
 use jiff::Timestamp;
@@ -163,10 +164,11 @@ impl Board {
     }
 
     /// Notes what a running request turned out to do, and the copy that undoes it.
-    pub fn note_copy(&mut self, id: &str, preview: &Preview, backup: &str) {
+    pub fn note_copy(&mut self, id: &str, preview: &Preview, backup: &str, took: Duration) {
         if let Some(Entry { request, .. }) = self.entry(id) {
             request.preview = outline(preview);
             request.backup = Some(backup.to_owned());
+            request.copy_microseconds = took.as_micros().try_into().ok();
             let request = request.clone();
             self.record(&request);
         }

@@ -105,6 +105,7 @@ impl Desk {
                 ..Preview::default()
             },
             backup: None,
+            copy_microseconds: None,
             asked_at: now,
             expires_at: after(now, self.options.expire_after),
             updated_at: now,

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gitward_core_git::Repo;
 use gitward_core_git::change::{Action, Digest, Lock, LockScope, Plan};
@@ -130,9 +130,10 @@ impl Desk {
             action: change.action.name().to_owned(),
             agent: change.agent,
         };
+        let started = Instant::now();
         let copy = repo.take_copy(&lock, plan.footprint(), label)?;
         self.board()
-            .note_copy(&change.id, plan.preview(), copy.id());
+            .note_copy(&change.id, plan.preview(), copy.id(), started.elapsed());
         let mut printed = Vec::new();
         let outcome = repo.apply(plan, copy, &self.options.git, &mut |bytes| {
             printed.extend_from_slice(bytes);

@@ -2,7 +2,9 @@
 //!
 //! Each question goes to a live server that has not heard it before (warm), to a new process
 //! (cold) and to git. A time runs from the request to the last byte of the answer, and counts only
-//! if the answer is git's.
+//! if the answer is git's. Changes are timed last, since they add commits.
+
+mod changes;
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -42,6 +44,9 @@ pub struct Options {
     /// Write a commit-graph first, as `git gc` does.
     #[arg(long)]
     commit_graph: bool,
+    /// Time only a stage, a commit and their recovery copies.
+    #[arg(long, conflicts_with = "only")]
+    changes: bool,
 }
 
 /// How long each contender took over one question.
@@ -65,6 +70,17 @@ struct Bench {
 pub fn run(options: &Options) -> Result<()> {
     let mut bench = Bench::prepare(options)?;
     bench.print_setting(options.samples);
+    if !options.changes {
+        time_reads(&mut bench, options)?;
+    }
+    if options.subject.only.is_empty() {
+        drop(bench.live);
+        changes::run(&bench.server, &bench.repo, options.samples)?;
+    }
+    Ok(())
+}
+
+fn time_reads(bench: &mut Bench, options: &Options) -> Result<()> {
     println!("| Question | git, ms | Warm, ms | Cold, ms | git / warm | git / cold |");
     println!("|---|--:|--:|--:|--:|--:|");
     for kind in options.subject.kinds() {
@@ -79,7 +95,7 @@ pub fn run(options: &Options) -> Result<()> {
             );
         }
     }
-    if let Some(startup) = median_ms(bench.startups) {
+    if let Some(startup) = median_ms(bench.startups.clone()) {
         println!("\nFrom start to `tools/list`: {startup:.1} ms, which cold times leave out.");
     }
     if cfg!(target_os = "linux") {
