@@ -22,9 +22,10 @@ const STEP_DEADLINE: Duration = Duration::from_secs(60 * 60);
 /// How much of the end of git's and the hooks' output is kept.
 const OUTPUT_BYTES: usize = 8000;
 
+const BECAME_EMPTY: &str = "Stopped at a commit that became empty. Skip it.";
 /// git's words for a stop that leaves no conflict in the index, and what each means. Only they tell
 /// such a stop from a failure of a hook or of signing.
-const PAUSES: [(&str, &str); 7] = [
+const PAUSES: [(&str, &str); 8] = [
     (
         "warning: execution failed: ",
         "Stopped at an `exec` line that failed.",
@@ -33,14 +34,9 @@ const PAUSES: [(&str, &str); 7] = [
         "warning: execution succeeded: ",
         "Stopped at an `exec` line that left changes.",
     ),
-    (
-        "cherry-pick is now empty",
-        "Stopped at a commit that became empty. Skip it.",
-    ),
-    (
-        "\nnothing to commit",
-        "Stopped at a commit that became empty. Skip it.",
-    ),
+    ("cherry-pick is now empty", BECAME_EMPTY),
+    ("\nnothing to commit", BECAME_EMPTY),
+    ("added to commit", BECAME_EMPTY),
     (
         "Patch failed at ",
         "Stopped at a patch that does not apply. Make its changes by hand, or skip it.",

@@ -120,7 +120,7 @@ pub(super) fn refuse_overwriting(
         paths => Err(ChangeError::refused(
             "would_overwrite",
             format!("it would overwrite uncommitted work in {paths}"),
-            "Commit or stash that work first.",
+            "Commit or stash that work first, or move it elsewhere.",
         )),
     }
 }

@@ -82,8 +82,7 @@ pub(super) struct CommentSwap {
 impl CommentSwap {
     pub fn if_needed(rebase: &Unfinished<'_>, skips: bool) -> Result<Option<Self>> {
         let edits = rebase.remaining.iter().any(Todo::may_edit_message);
-        // Skipping a later step of a chain reuses the message of `HEAD`, comments and all.
-        let reuses_comments = skips && rebase.folded_so_far() > 1;
+        let reuses_comments = skips && rebase.is_deep_in_chain() && !rebase.can_close_chain();
         if rebase.backend != Backend::Todo || !edits || reuses_comments {
             return Ok(None);
         }
@@ -117,9 +116,24 @@ impl CommentSwap {
 }
 
 impl Unfinished<'_> {
-    /// How many squashes and fixups in a row there have been, with the one that it stopped at.
-    fn folded_so_far(&self) -> usize {
-        (self.state.text("current-fixups")).map_or(0, |steps| steps.lines().count())
+    /// Whether it stopped at a squash or fixup after another. The message of `HEAD` then has git's
+    /// comments in it.
+    pub fn is_deep_in_chain(&self) -> bool {
+        (self.state.text("current-fixups")).is_some_and(|steps| steps.lines().count() > 1)
+    }
+
+    /// Whether a skip can amend `HEAD` itself. If the chain goes on after a skipped squash, only git
+    /// can take that step's message out again.
+    pub fn can_close_chain(&self) -> bool {
+        let next = (self.remaining.iter()).find(|step| **step != Todo::Dropped);
+        let done = self.state.text("done").unwrap_or_default();
+        let last = done.lines().last().unwrap_or_default();
+        let adds_no_message = last.starts_with('f')
+            && !last
+                .split(' ')
+                .nth(1)
+                .is_some_and(|word| word.starts_with('-'));
+        adds_no_message || !matches!(next, Some(Todo::Apply(Verb::Fold, _)))
     }
 
     /// The authors' own messages for the commit that a rebase is building.
@@ -131,8 +145,7 @@ impl Unfinished<'_> {
                 break;
             }
         }
-        // In the middle of a chain, the message of `HEAD` has git's comments in it.
-        if self.folded_so_far() <= 1 {
+        if !self.is_deep_in_chain() {
             commits.extend(self.repo.refs().head()?.id);
         }
         let message = |id| Ok(self.repo.objects.commit(id)?.message().to_vec());

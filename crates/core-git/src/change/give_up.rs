@@ -8,10 +8,10 @@ use super::step::GitStep;
 use super::uncommitted::{Uncommitted, refuse_edits};
 use super::unfinished::{Backend, LABELS, Unfinished};
 use super::{ChangeError, Plan, Result, hooks};
-use crate::Repo;
 use crate::diff::{Place, Unstored};
 use crate::objects::Delta;
 use crate::recovery::RefChange;
+use crate::{Repo, RepoPath};
 
 impl Repo {
     pub(super) fn plan_skip(&self, plan: &mut Plan) -> Result<()> {
@@ -40,6 +40,14 @@ impl Repo {
         let step = unfinished.pending_step(&now)?;
         (plan.preview.losses).extend(step.map(|step| format!("this step's work on {step}")));
         unfinished.plan_reset(plan, &mut now)?;
+        if let Some(head) = unfinished.noted("amend").filter(|id| now.head == Some(*id))
+            && unfinished.is_deep_in_chain()
+            && unfinished.can_close_chain()
+        {
+            // git would tidy this message by stripping every line that looks like a comment.
+            plan.then(GitStep::new("reset", ["--hard", "--quiet"]));
+            unfinished.commit_verbatim(plan, unfinished.message_so_far(head)?)?;
+        }
         unfinished.cover(plan, RefChange::Extends)?;
         unfinished.plan_remaining(plan, &now, "--skip")
     }
@@ -140,6 +148,8 @@ impl Unfinished<'_> {
         if self.is_rebase() {
             paths.extend(now.edited.iter().chain(&now.unsure).cloned());
         } else {
+            let is_only_announced = |path: &&RepoPath| now.index.content_of(path).is_none();
+            paths.extend(now.edited.iter().filter(is_only_announced).cloned());
             // A file that was only touched would otherwise count as edited, and stop the reset.
             plan.then(GitStep::new(
                 "update-index",

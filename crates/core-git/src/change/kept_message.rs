@@ -1,5 +1,8 @@
 //! The message of the commit that an operation stopped at, without what git added for the editor.
 
+use std::collections::BTreeSet;
+
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
 use super::Result;
@@ -42,6 +45,20 @@ impl Unfinished<'_> {
                 .any(|it| it.trim() == own.trim())
         };
         Ok(Some(original.filter(is_same).unwrap_or(message).to_vec()))
+    }
+
+    /// The message of `head` in the middle of a chain of squashes, without git's comments. Their
+    /// sign may have been swapped, so they are told by being no author's line and no trailer.
+    pub fn message_so_far(&self, head: ObjectId) -> Result<Vec<u8>> {
+        let (originals, head) = (self.chain_messages()?, self.repo.objects.commit(head)?);
+        let authored: BTreeSet<_> = originals.iter().flat_map(|it| it.lines()).collect();
+        let is_kept = |line: &&[u8]| {
+            let text = line.lines().next().unwrap_or_default();
+            text.first().is_none_or(u8::is_ascii_alphanumeric) || authored.contains(text)
+        };
+        Ok(tidied(
+            head.message().lines_with_terminator().filter(is_kept),
+        ))
     }
 
     fn folded_message(&self) -> Result<Option<Vec<u8>>> {

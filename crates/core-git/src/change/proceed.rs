@@ -117,16 +117,7 @@ impl Unfinished<'_> {
         if self.backend == Backend::Patches {
             return Ok(());
         }
-        let mut commit = GitStep::new("commit", ["--cleanup=verbatim", "--allow-empty-message"]);
-        commit.files.push(("--file", message.clone()));
-        let mut names = hooks::ON_COMMIT;
-        if self.backend == Backend::Todo {
-            self.as_the_rebase_would(&mut commit);
-            names = hooks::ON_REPLAY;
-        }
-        plan.then(commit);
-        plan.runs_hooks(self.repo, names)?;
-        plan.runs_hooks(self.repo, hooks::ON_INDEX_WRITE)?;
+        self.commit_verbatim(plan, message.clone())?;
         let only_adds = |step: &Todo| matches!(step, Todo::Apply(Verb::Pick | Verb::Revert, _));
         if !self.state.has("amend") && self.remaining.iter().all(only_adds) {
             let filtered = now.unsure.clone();
@@ -146,6 +137,20 @@ impl Unfinished<'_> {
             });
         }
         Ok(())
+    }
+
+    /// Commits the index as the operation would, but with exactly this message.
+    pub fn commit_verbatim(&self, plan: &mut Plan, message: Vec<u8>) -> Result<()> {
+        let mut commit = GitStep::new("commit", ["--cleanup=verbatim", "--allow-empty-message"]);
+        commit.files.push(("--file", message));
+        let mut names = hooks::ON_COMMIT;
+        if self.backend == Backend::Todo {
+            self.as_the_rebase_would(&mut commit);
+            names = hooks::ON_REPLAY;
+        }
+        plan.then(commit);
+        plan.runs_hooks(self.repo, names)?;
+        plan.runs_hooks(self.repo, hooks::ON_INDEX_WRITE)
     }
 
     /// Gives `commit` the author and the options that the rebase has noted.

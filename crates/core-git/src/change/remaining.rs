@@ -78,7 +78,7 @@ impl Unfinished<'_> {
             }
             Todo::Label(label) => plan.may_rewrite(repo, format!("{LABELS}{label}").into())?,
             Todo::Exec(command) => plan.runs(format!("exec {command}")),
-            Todo::Other => {}
+            Todo::Dropped | Todo::Other => {}
         }
         Ok(())
     }

@@ -17,6 +17,8 @@ pub(super) enum Todo {
     Reset(String),
     Label(String),
     Exec(String),
+    /// A step that git passes over.
+    Dropped,
     /// A step that touches no file, such as `break`.
     Other,
 }
@@ -56,7 +58,8 @@ impl Todo {
             "reset" | "t" => Self::Reset(words.next()?.to_owned()),
             "label" | "l" => Self::Label(words.next()?.to_owned()),
             "exec" | "x" => Self::Exec(rest.trim().to_owned()),
-            "break" | "b" | "drop" | "d" | "noop" | "update-ref" | "u" => Self::Other,
+            "drop" | "d" | "noop" => Self::Dropped,
+            "break" | "b" | "update-ref" | "u" => Self::Other,
             _ => return None,
         })
     }

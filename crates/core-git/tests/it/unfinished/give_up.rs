@@ -93,3 +93,65 @@ fn what_git_would_not_do_is_refused() {
         repo.git(&["bisect", "start"]);
     }
 }
+
+#[test]
+fn skipping_in_a_chain_of_squashes_keeps_the_other_messages() {
+    for (third, fourth, expected) in [
+        ("squash", "drop", "#1\n\n#2\n"),
+        ("fixup", "squash", "#1\n\n#2\n\n#4\n"),
+        ("fixup", "fixup", "#1\n\n#2\n"),
+    ] {
+        let repo = on_topic();
+        repo.git(&["reset", "--hard", "HEAD~"]);
+        let [a, b, c, d] = [("a", "#1"), ("b", "#2"), ("f", "#3"), ("d", "#4")]
+            .map(|(path, text)| repo.commit_file(path, text, text));
+        rebase_with(
+            &repo,
+            &format!("pick {a}\nsquash {b}\n{third} {c}\n{fourth} {d}\n"),
+        );
+        assert_eq!(run(&repo, &Action::Skip).operation, None);
+        assert_eq!(message(&repo, "HEAD"), expected, "{third} {fourth}");
+        assert_eq!(repo.git(&["rev-list", "--count", "main.."]), "1");
+    }
+}
+
+#[test]
+fn a_later_step_that_leaves_no_conflict_is_a_stop() {
+    let repo = on_topic();
+    repo.commit_file("f", "again\n", "second");
+    repo.write(
+        ".git/mails",
+        repo.git_bytes(&["format-patch", "--stdout", "main.."]),
+    );
+    repo.git(&["switch", "main"]);
+    stop(&repo, &["am", ".git/mails"]);
+    assert!(run(&repo, &Action::Skip).notes[0].contains("does not apply"));
+
+    let repo = on_topic();
+    repo.commit_file("g", "g\n", "second");
+    repo.git(&["switch", "main"]);
+    repo.write("untracked", "");
+    stop(&repo, &["revert", "--no-edit", "t~", "t"]);
+    assert!(run(&repo, &Action::Skip).notes[0].contains("became empty"));
+}
+
+#[test]
+fn an_intent_to_add_is_not_lost_unannounced() {
+    for how in WAYS {
+        let repo = stopped(how);
+        repo.write("new", "work\n");
+        repo.git(&["add", "--intent-to-add", "new"]);
+        match crate::open(&repo).plan(&Action::Abort) {
+            Ok(planned) => {
+                let is_named = planned
+                    .preview()
+                    .losses
+                    .iter()
+                    .any(|it| it.ends_with(" new"));
+                run(&repo, &Action::Abort);
+                assert_eq!(is_named, !repo.path().join("new").exists(), "{how}");
+            }
+            Err(error) => assert_eq!(error.code(), "unstaged_changes"),
+        }
+    }
+}

@@ -155,3 +155,21 @@ fn unusable_requests_are_refused() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_side_goes_through_the_smudge_filter() {
+    let repo = merge_of(|repo, side| {
+        repo.git(&["config", "filter.upper.smudge", "tr a-z A-Z"]);
+        repo.git(&["config", "filter.upper.clean", "tr A-Z a-z"]);
+        repo.write(".gitattributes", "f filter=upper\n");
+        repo.write("f", side);
+    });
+    let action = take("f", Side::Theirs);
+    assert_eq!(
+        plan(&repo, &action).preview().programs,
+        ["upper filter (tr a-z A-Z)"]
+    );
+    run(&repo, &action);
+    assert_eq!(repo.read("f"), b"THEIRS");
+}
