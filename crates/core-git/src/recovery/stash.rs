@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use super::manifest::{Bytes, Id};
+use super::operation::SavedOperation;
 use super::plumbing::Plumbing;
 use super::refs::SavedRefs;
 use crate::refs::short_name;
@@ -37,8 +38,14 @@ impl SavedStash {
         Ok(Self { list, covered })
     }
 
-    /// Covers the entry that was added on top of `refs`. Plain git may have added others meanwhile.
-    pub fn cover_added(&mut self, after: &Repo, refs: &SavedRefs) -> Result<()> {
+    /// Covers the entry that a change added: the edits on top of `refs`, or the autostash of
+    /// `operation`. Plain git may have added others meanwhile.
+    pub fn cover_added(
+        &mut self,
+        after: &Repo,
+        refs: &SavedRefs,
+        operation: &SavedOperation,
+    ) -> Result<()> {
         let branch = refs.branch.as_ref();
         let branch = branch.map_or("(no branch)".into(), |name| short_name(&name.0));
         for Entry { id, .. } in logged(after)?.into_iter().rev() {
@@ -48,7 +55,9 @@ impl SavedStash {
             let commit = after.objects.commit(id.0)?;
             let subject = commit.subject();
             let place = subject.split_str(": ").next().unwrap_or_default();
-            if commit.parents.first().copied().map(Id) == refs.head && place.ends_with(branch) {
+            let is_on_head = commit.parents.first().copied().map(Id) == refs.head;
+            let is_autostash = operation.tips().any(|(tip, _)| tip == id.0);
+            if is_autostash || (is_on_head && place.ends_with(branch)) {
                 self.covered.push(id);
                 break;
             }

@@ -130,12 +130,12 @@ impl Taken {
     }
 
     fn keep_history(&self, repo: &Repo, anchors: Vec<ObjectId>) -> Result<()> {
-        let tips = self.manifest.tips().into_iter().map(|(id, _)| id);
-        let tips: HashSet<_> = tips.filter(|id| !anchors.contains(id)).collect();
-        let tips: Vec<_> = (tips
-            .into_iter()
-            .filter(|id| repo.objects.header(*id).is_ok()))
-        .collect();
+        // Mostly all is on the current branch, which spares a look at every other ref.
+        let head = (self.manifest.refs.head).filter(|head| anchors.contains(&head.0));
+        let is_below_head = |id| head.is_some_and(|it| repo.is_ancestor(id, it.0).unwrap_or(false));
+        let tips: HashSet<_> = self.manifest.tips().into_iter().map(|(id, _)| id).collect();
+        let mut tips = Vec::from_iter(tips);
+        tips.retain(|id| !anchors.contains(id) && !is_below_head(*id));
         if !tips.is_empty() {
             self.vault.keep_history(repo, &tips, &anchors)?;
         }
@@ -189,7 +189,8 @@ impl<'lock> RecoveryCopy<'lock> {
         if taken.still_holds(after, &footprint)? {
             taken.manifest.role = Role::NoStep;
         } else if footprint.stash == Some(StashChange::Adds) {
-            (taken.manifest.stash).cover_added(after, &taken.manifest.refs)?;
+            let saved = &mut taken.manifest;
+            (saved.stash).cover_added(after, &saved.refs, &saved.operation)?;
         } else {
             return Ok(());
         }

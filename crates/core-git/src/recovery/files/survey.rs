@@ -106,7 +106,8 @@ impl Survey {
         let edited = (unstaged.chain(&pending.maybe_modified)).chain(&pending.conflicted);
         self.edited = edited.map(Bytes::of).collect();
         // Status does not look at these. What a sparse checkout leaves out needs no record.
-        for entry in index.entries() {
+        let flagged = index.flag_runs().iter();
+        for entry in flagged.flat_map(|(run, _)| &index.entries()[run.clone()]) {
             let is_hidden = entry.flags.contains(Flags::ASSUME_VALID)
                 || (entry.flags.contains(Flags::SKIP_WORKTREE)
                     && !matches!(disk.stat(index.path(entry)), Ok(None)));
@@ -117,6 +118,7 @@ impl Survey {
         let edited = self.edited.iter().map(|it| (it.clone(), Interest::Edited));
         let untracked = (pending.untracked.iter()).filter(|path| !path.as_bstr().ends_with(b"/"));
         let untracked = untracked.map(|path| (Bytes::of(path), Interest::Untracked));
+        let is_submodule = |entry| Index::tree_entry(entry).mode == Mode::Commit;
         let mut found = BTreeMap::new();
         for (path, interest) in edited.chain(untracked) {
             let file = match disk.stat(&path.0) {
@@ -124,6 +126,7 @@ impl Survey {
                     found.insert(path, (stat, interest));
                     continue;
                 }
+                Ok(Some(_)) if index.stages(&path.0).iter().any(is_submodule) => continue,
                 Ok(_) => File::Absent,
                 Err(Error::Io { source, .. }) if is_denied(&source) => File::NotCopied,
                 Err(error) => return Err(error.into()),

@@ -146,6 +146,36 @@ fn a_stash_entry_returns_to_its_place_among_those_of_other_worktrees() {
 }
 
 #[test]
+fn an_autostash_that_went_to_the_list_goes_back_to_its_rebase() {
+    let repo = TestRepo::fork();
+    repo.write("f", "edit\n");
+    repo.try_git(&["rebase", "--autostash", "t"]);
+    let before = state(&repo);
+    let footprint = Footprint {
+        stash: Some(StashChange::Adds),
+        ..rewriting_main()
+    };
+    change(&repo, &footprint, || repo.git(&["rebase", "--skip"]));
+    assert_ne!(repo.git(&["stash", "list"]), "");
+    undo(&repo);
+    assert_eq!(state(&repo), before);
+}
+
+#[test]
+fn aborting_on_the_only_branch_copies_none_of_the_history_below() {
+    let repo = TestRepo::base();
+    let base = repo.git(&["rev-parse", "HEAD"]);
+    let [_, last] = ["one", "two"].map(|text| repo.commit_file("f", text, text));
+    repo.try_git(&["rebase", "--onto", "HEAD~2", "HEAD~"]);
+    change(&repo, &rewriting_main(), || {
+        repo.git(&["rebase", "--abort"])
+    });
+    let vault = repo.path().join(".git/gitward/objects");
+    let is_saved = |id: &str| vault.join(&id[..2]).join(&id[2..]).exists();
+    assert!(is_saved(&last) && !is_saved(&base));
+}
+
+#[test]
 fn a_branch_that_is_checked_out_elsewhere_stays() {
     let repo = TestRepo::base();
     let (id, base) = (copy(&repo), repo.git(&["rev-parse", "HEAD"]));
