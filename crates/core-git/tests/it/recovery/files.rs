@@ -94,9 +94,10 @@ fn a_restore_that_failed_halfway_can_be_run_again() {
         repo.commit_all("change")
     });
     repo.git(&["config", "filter.flaky.required", "true"]);
+    repo.git(&["config", "filter.flaky.smudge", "false"]);
     let plan = open(&repo).plan_undo().unwrap();
     assert_eq!(carry_out(&repo, plan), Err("git_failed"));
-    repo.git(&["config", "--unset", "filter.flaky.required"]);
+    repo.git(&["config", "--remove-section", "filter.flaky"]);
     undo(&repo);
     assert_eq!(state(&repo), before);
 }
