@@ -7,6 +7,7 @@ use gitward_cli_kit::{Failure, Listing, Person, Style, print_line, visible};
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::recovery::{Backup, RestorePlan};
 use gitward_core_git::{Repo, printed_folder};
+use gitward_host::expand_home;
 
 use crate::open_repo;
 use crate::sheet::Sheet;
@@ -66,6 +67,7 @@ impl Command {
                 let Some(folder) = to else {
                     return going_back.run(&repo, repo.plan_restore(&id).map_err(Error::from)?);
                 };
+                let folder = expand_home(&folder).map_err(Failure::io("find the home folder"))?;
                 repo.export_copy(&id, &folder).map_err(Error::from)?;
                 let folder = printed_folder(&folder);
                 print_line(visible(&format!("The files of {id} are in {folder}.")))

@@ -104,7 +104,7 @@ fn restoring_to_a_folder_leaves_the_repository_alone() {
     let id = done["backup"].as_str().unwrap();
     assert!(printed(&repo, &["backups"]).contains(id));
     let before = Fingerprint::of(repo.path());
-    printed(&repo, &["restore", id, "--to", "../out"]);
+    printed(&repo, &["restore", id, "--to", "~/out"]);
     before.assert_unchanged();
-    assert_eq!(repo.read("../out/f"), b"saved\n");
+    assert_eq!(repo.read(repo.sandbox().home().join("out/f")), b"saved\n");
 }
