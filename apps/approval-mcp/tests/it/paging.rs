@@ -68,8 +68,13 @@ fn the_smallest_pages_join_to_the_answer_of_the_largest() {
         ("ffgit_conflicts", json!({})),
         ("ffgit_backups", json!({})),
     ];
+    let mut paged = client.tools();
+    paged.retain(|tool| tool["inputSchema"]["properties"]["cursor"].is_object());
     assert_eq!(
-        client.tool_names(),
+        paged
+            .iter()
+            .map(|tool| tool["name"].clone())
+            .collect::<Vec<_>>(),
         questions.each_ref().map(|(tool, _)| *tool)
     );
 
