@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use gix::ObjectId;
 use gix::objs::Kind;
+use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use super::pickaxe::Pickaxe;
 use super::sketch::Needle;
 use super::walk::{Bounds, Walk};
 use super::{CommitSummary, Mailmap, dates};
-use crate::refs::Range;
+use crate::refs::{Range, Ref};
 use crate::text::is_false;
 use crate::{Error, Repo, Result};
 
@@ -19,6 +20,9 @@ const DEFAULT_LIMIT: u32 = 50;
 const HIGHEST_LIMIT: u32 = 1000;
 /// The object database looks up no shorter prefix.
 const SHORTEST_PREFIX: usize = 4;
+/// Fewer commits than this are decoded before other threads could start.
+const MANY_TIPS: usize = 128;
+const NEAREST_TIPS: usize = 32;
 
 /// Which commits to list. All the filters that are given must match.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -70,18 +74,27 @@ impl Repo {
         let pickaxe = pickaxe.transpose()?;
         let mailmap = self.mailmap()?;
         let mut filter = Filter::new(self, request, &mailmap)?;
-        if let Some(hex) = filter
-            .hash
-            .as_ref()
-            .filter(|hex| hex.len() >= SHORTEST_PREFIX)
-        {
-            limit = limit.min(self.objects.with_prefix(hex)?.len());
-        }
-        let range = match request.revision.as_deref() {
+        let mut range = match request.revision.as_deref() {
             Some("HEAD") if self.refs().head()?.id.is_none() => Range::default(),
             Some(revision) => self.resolve_range(revision)?,
             None => self.everything()?,
         };
+        if let Some(hex) = (filter.hash.as_ref()).filter(|hex| hex.len() >= SHORTEST_PREFIX) {
+            let mut named = self.objects.with_prefix(hex)?;
+            named.retain(|id| {
+                self.objects
+                    .header(*id)
+                    .is_ok_and(|h| h.kind == Kind::Commit)
+            });
+            limit = limit.min(named.len());
+            // These three can hide a commit depending on the way by which it is reached.
+            if let ([only], [], None, None) =
+                (&named[..], &range.exclude[..], &bounds.path, bounds.since)
+                && self.is_near_a_tip(*only, &range.include)?
+            {
+                range = Range::from_tip(*only);
+            }
+        }
         let walk = Walk::new(self, &range, bounds)?;
         self.start_warm_up();
         let matching = walk.filter_map(|commit| commit.and_then(|c| filter.keep(c)).transpose());
@@ -116,19 +129,56 @@ impl Repo {
         Ok(None)
     }
 
+    /// Whether the few tips that followed `commit` most closely lead to it. In a project that tags
+    /// its releases they nearly always do, which saves walking all that came later.
+    fn is_near_a_tip(&self, commit: ObjectId, tips: &[ObjectId]) -> Result<bool> {
+        let graph = &self.objects.graph;
+        let date = |id| Ok::<_, Error>(self.objects.node(graph.number(id))?.seconds);
+        let since = date(commit)?;
+        let mut later = Vec::new();
+        for tip in tips {
+            later.extend(Some((date(*tip)?, *tip)).filter(|(seconds, _)| *seconds >= since));
+        }
+        later.sort_unstable();
+        let bounds = || Bounds {
+            since: Some(since),
+            ..Bounds::default()
+        };
+        for (_, tip) in later.into_iter().take(NEAREST_TIPS) {
+            for reached in Walk::new(self, &Range::from_tip(tip), bounds())? {
+                if graph.id(reached?) == commit {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
+
     /// As `HEAD --branches --remotes --tags`.
     fn everything(&self) -> Result<Range> {
         let refs = self.refs();
-        let mut include = Vec::from_iter(refs.head()?.id);
-        for tip in refs.all()?.iter() {
-            if tip.name.starts_with(b"refs/heads/") || tip.name.starts_with(b"refs/remotes/") {
-                include.push(tip.id);
-            } else if tip.name.starts_with(b"refs/tags/")
-                && let (id, Kind::Commit) = self.objects.peel_tags(tip.id)?
-            {
-                include.push(id);
-            }
-        }
+        let (head, all) = (refs.head()?.id, refs.all()?);
+        let objects = &self.objects;
+        let commit = |tip: &Ref| {
+            let is_branch =
+                tip.name.starts_with(b"refs/heads/") || tip.name.starts_with(b"refs/remotes/");
+            let id = match is_branch {
+                true => Some(tip.id),
+                false if tip.name.starts_with(b"refs/tags/") => {
+                    objects.peel_to(tip.id, Kind::Commit)?
+                }
+                false => None,
+            };
+            id.map(|id| objects.node(objects.graph.number(id)).map(|_| id))
+                .transpose()
+        };
+        // The first time, each tip has to be decoded, and a project may have thousands of tags.
+        let tips: Vec<_> = if all.len() > objects.graph.len() + MANY_TIPS {
+            all.par_iter().map(commit).collect::<Result<_>>()?
+        } else {
+            all.iter().map(commit).collect::<Result<_>>()?
+        };
+        let include = head.into_iter().chain(tips.into_iter().flatten()).collect();
         let exclude = Vec::new();
         Ok(Range { include, exclude })
     }

@@ -24,6 +24,11 @@ pub(super) fn apply(base: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
     (base.len() == base_size && object.len() == size).then_some(object)
 }
 
+/// The size of the object that a delta builds.
+pub(super) fn result_size(mut delta: &[u8]) -> Option<usize> {
+    take_size(&mut delta).and_then(|_base| take_size(&mut delta))
+}
+
 /// Seven bits to a byte, the lowest first; the eighth says that more follow.
 fn take_size(delta: &mut &[u8]) -> Option<usize> {
     let mut size = 0;

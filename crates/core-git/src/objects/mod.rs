@@ -4,16 +4,15 @@ mod commit;
 mod delta;
 mod packs;
 mod rewrites;
+mod store;
 mod tree;
 mod tree_diff;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use gix::ObjectId;
-use gix::objs::{Find, FindHeader, Kind};
-use parking_lot::Mutex;
+use gix::objs::Kind;
 use sha2::{Digest, Sha256};
 
 pub(crate) use commit::{Commit, Signature};
@@ -36,11 +35,7 @@ pub(crate) struct Objects {
     pub graph: Arc<Graph>,
     scope: Scope,
     rewrites: rewrites::Rewrites,
-    store: Arc<gix::odb::Store>,
-    packs: packs::Packs,
-    folders: Vec<PathBuf>,
-    /// gix's handles serve one thread at a time.
-    idle_handles: Mutex<Vec<gix::odb::HandleArc>>,
+    pub store: store::Store,
 }
 
 /// An object's content.
@@ -72,31 +67,16 @@ impl Objects {
         outdated: Option<&Arc<Self>>,
     ) -> Result<Self> {
         let own = location.common_dir.join("objects");
-        let folders = object_folders(own.clone(), sources)?;
         let rewrites = rewrites::Rewrites::load(location, config, refs, sources)?;
-        let options = gix::odb::store::init::Options {
-            current_dir: Some(own.clone()),
-            ..Default::default()
-        };
-        let replaced = &mut rewrites.replaced.clone().into_iter();
-        let store = gix::odb::Store::at_opts(own.clone(), config.hash, replaced, options);
         let kept = outdated.filter(|old| old.hash == config.hash && old.rewrites == rewrites);
         Ok(Self {
             hash: config.hash,
             memory: Arc::clone(memory),
             graph: kept.map_or_else(|| Graph::new(memory), |old| Arc::clone(&old.graph)),
             scope: kept.map_or_else(|| memory.new_scope(), |old| old.scope),
-            store: Arc::new(store.map_err(|error| Error::io(&own, error))?),
-            packs: packs::Packs::open(&folders, config.hash, memory),
+            store: store::Store::open(own, config.hash, memory, sources)?,
             rewrites,
-            folders,
-            idle_handles: Mutex::default(),
         })
-    }
-
-    /// The repository's own object folder and those that it borrows from, resolved.
-    pub fn folders(&self) -> &[PathBuf] {
-        &self.folders
     }
 
     /// Returns the fact of type `T` about `id`, computing it if it is not remembered.
@@ -124,25 +104,16 @@ impl Objects {
         if kind == Kind::Tree && id.is_empty_tree() {
             return Ok(Arc::new(Blob(Vec::new())));
         }
-        let stored = self.rewrites.replaced.get(&id).copied().unwrap_or(id);
-        let found = (self.packs.read(stored)).map_or_else(|| self.read_unpacked(id), Ok)?;
+        let found = self.store.read(self.stand_in(id))?;
         if found.kind != kind {
             return Err(damaged(id, format!("it is a {}, not a {kind}", found.kind)));
         }
         Ok(found.content)
     }
 
-    /// Reads a loose object, or one that was packed during this call. Says what is wrong with a
-    /// damaged one.
-    fn read_unpacked(&self, id: ObjectId) -> Result<Unpacked> {
-        let mut buffer = Vec::new();
-        let found = self.with_handle(|handle| handle.try_find(&id, &mut buffer));
-        let found = found.map_err(|error| damaged(id, error))?;
-        let found = found.ok_or(Error::MissingObject(id))?;
-        Ok(Unpacked {
-            kind: found.kind,
-            content: Arc::new(Blob(found.data.to_vec())),
-        })
+    /// The object that is stored for `id`, which a replacement ref can make another.
+    fn stand_in(&self, id: ObjectId) -> ObjectId {
+        self.rewrites.replaced.get(&id).copied().unwrap_or(id)
     }
 
     /// The object that truly has this id, whatever replaces it, if the repository holds it.
@@ -167,8 +138,7 @@ impl Objects {
 
     /// An object's kind and size, without decoding all of it.
     pub fn header(&self, id: ObjectId) -> Result<gix::objs::Header> {
-        let found = self.with_handle(|handle| handle.try_header(&id));
-        (found.map_err(|error| damaged(id, error))?).ok_or(Error::MissingObject(id))
+        self.store.header(self.stand_in(id))
     }
 
     /// Follows tags until something else is reached.
@@ -218,35 +188,10 @@ impl Objects {
         let Some(prefix) = id.and_then(|id| gix::hash::Prefix::new(&id, hex.len()).ok()) else {
             return Ok(Vec::new());
         };
-        let mut found = HashSet::new();
-        self.with_handle(|handle| handle.lookup_prefix(prefix, Some(&mut found)))
-            .map_err(|error| Error::corrupt("the pack indexes", error))?;
-        Ok(found.into_iter().collect())
-    }
-
-    /// Runs `job` with a gix handle that no other thread is using.
-    pub fn with_handle<T>(&self, job: impl FnOnce(&gix::odb::HandleArc) -> T) -> T {
-        let idle = self.idle_handles.lock().pop();
-        let handle = idle.unwrap_or_else(|| self.store.to_cache_arc());
-        let result = job(&handle);
-        self.idle_handles.lock().push(handle);
-        result
+        Ok(self.store.with_prefix(prefix)?.into_iter().collect())
     }
 }
 
 fn damaged(id: ObjectId, cause: impl ToString) -> Error {
     Error::corrupt(format_args!("object {id}"), cause)
-}
-
-fn object_folders(own: PathBuf, sources: &mut Sources) -> Result<Vec<PathBuf>> {
-    sources.add(own.join("info/alternates"));
-    let borrowed = gix::odb::alternate::resolve(own.clone(), &own)
-        .map_err(|_| Error::corrupt("objects/info/alternates", "it is malformed or circular"))?;
-    let mut folders = Vec::new();
-    for folder in [own].into_iter().chain(borrowed) {
-        sources.add(folder.join("info/alternates"));
-        sources.add(folder.join("pack"));
-        folders.push(dunce::canonicalize(&folder).unwrap_or(folder));
-    }
-    Ok(folders)
 }

@@ -15,7 +15,7 @@ use gix::odb::pack::{Bundle, data};
 use smallvec::SmallVec;
 
 use super::{Blob, delta};
-use crate::cache::{Memory, Scope};
+use crate::cache::{Memory, Scope, Sources};
 
 /// git never writes a longer chain, so this one is a loop.
 const LONGEST_CHAIN: usize = 10_000;
@@ -42,9 +42,16 @@ pub(super) struct Packs {
 
 impl Packs {
     /// A pack that cannot be opened is left out, as one that git is still writing has to be.
-    pub fn open(object_folders: &[PathBuf], hash: gix::hash::Kind, memory: &Arc<Memory>) -> Self {
+    pub fn open(
+        object_folders: &[PathBuf],
+        hash: gix::hash::Kind,
+        memory: &Arc<Memory>,
+        sources: &mut Sources,
+    ) -> Self {
         let mut bundles: Vec<_> = (object_folders.iter())
-            .filter_map(|folder| folder.join("pack").read_dir().ok())
+            .map(|folder| folder.join("pack"))
+            .inspect(|folder| sources.add(folder))
+            .filter_map(|folder| folder.read_dir().ok())
             .flat_map(|listing| listing.flatten().map(|entry| entry.path()))
             .filter(|path| path.extension().is_some_and(|ending| ending == "idx"))
             .filter(|index| index.is_file() && index.with_extension("pack").is_file())
@@ -64,6 +71,39 @@ impl Packs {
             .find_map(|(bundle, number)| self.unpack(bundle, number, offset_of(bundle, id)?))
     }
 
+    /// An object's kind and size. Of a delta, only the start is inflated.
+    pub fn header(&self, id: ObjectId) -> Option<gix::objs::Header> {
+        self.bundles.iter().find_map(|bundle| {
+            let first = bundle.pack.entry(offset_of(bundle, id)?).ok()?;
+            let size = match first.header.is_delta() {
+                true => delta::result_size(&inflate_start(bundle, &first)?)? as u64,
+                false => first.decompressed_size,
+            };
+            let base = |entry: &data::Entry| bundle.pack.entry(base_of(bundle, entry)?).ok();
+            let mut chain = std::iter::successors(Some(first), base).take(LONGEST_CHAIN);
+            let kind = chain.find_map(|entry| entry.header.as_kind())?;
+            Some(gix::objs::Header { kind, size })
+        })
+    }
+
+    pub fn contains(&self, id: ObjectId) -> bool {
+        (self.bundles.iter()).any(|bundle| bundle.index.lookup(id).is_some())
+    }
+
+    pub fn with_prefix(&self, prefix: gix::hash::Prefix) -> impl Iterator<Item = ObjectId> {
+        self.bundles.iter().flat_map(move |bundle| {
+            let mut positions = 0..0;
+            bundle.index.lookup_prefix(prefix, Some(&mut positions));
+            positions.map(|position| bundle.index.oid_at_index(position).to_owned())
+        })
+    }
+
+    pub fn object_count(&self) -> u64 {
+        (self.bundles.iter())
+            .map(|bundle| u64::from(bundle.index.num_objects()))
+            .sum()
+    }
+
     fn unpack(&self, bundle: &Bundle, number: u32, mut offset: u64) -> Option<Unpacked> {
         let position = |offset| (self.scope, number, offset);
         let mut deltas = SmallVec::<[(u64, data::Entry); 8]>::new();
@@ -72,23 +112,17 @@ impl Packs {
                 break known;
             }
             let entry = bundle.pack.entry(offset).ok()?;
-            let base = match entry.header {
-                Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance),
-                Header::RefDelta { base_id } => offset_of(bundle, base_id),
-                whole => {
-                    let object = Unpacked {
-                        kind: whole.as_kind()?,
-                        content: Arc::new(Blob(inflate(bundle, &entry)?)),
-                    };
-                    // Commits are many, and seldom the base of anything.
-                    if object.kind != Kind::Commit || !deltas.is_empty() {
-                        self.memory.keep_unpacked(position(offset), &object);
-                    }
-                    break object;
+            if let Some(kind) = entry.header.as_kind() {
+                let content = Arc::new(Blob(inflate(bundle, &entry)?));
+                let object = Unpacked { kind, content };
+                // Commits are many, and seldom the base of anything.
+                if kind != Kind::Commit || !deltas.is_empty() {
+                    self.memory.keep_unpacked(position(offset), &object);
                 }
-            };
-            deltas.push((offset, entry));
-            offset = base.filter(|_| deltas.len() < LONGEST_CHAIN)?;
+                break object;
+            }
+            let base = base_of(bundle, &entry).filter(|_| deltas.len() < LONGEST_CHAIN)?;
+            deltas.push((std::mem::replace(&mut offset, base), entry));
         };
         for (offset, entry) in deltas.iter().rev() {
             let content = delta::apply(&object.content.0, &inflate(bundle, entry)?)?;
@@ -112,4 +146,23 @@ fn inflate(bundle: &Bundle, entry: &data::Entry) -> Option<Vec<u8>> {
     let inflate = |state: &mut _| bundle.pack.decompress_entry(entry, state, &mut content);
     INFLATE.with_borrow_mut(inflate).ok()?;
     Some(content)
+}
+
+fn base_of(bundle: &Bundle, entry: &data::Entry) -> Option<u64> {
+    match entry.header {
+        Header::OfsDelta { base_distance } => entry.checked_base_pack_offset(base_distance),
+        Header::RefDelta { base_id } => offset_of(bundle, base_id),
+        _ => None,
+    }
+}
+
+/// Enough of a delta for the two sizes that it starts with.
+fn inflate_start(bundle: &Bundle, entry: &data::Entry) -> Option<[u8; 20]> {
+    let stream = (bundle.pack).entry_slice(entry.data_offset..bundle.pack.data_len() as u64)?;
+    let mut start = [0; _];
+    INFLATE.with_borrow_mut(|state| {
+        state.reset();
+        state.prefix(stream, &mut start).ok()
+    })?;
+    Some(start)
 }

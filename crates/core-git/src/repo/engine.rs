@@ -99,7 +99,7 @@ impl Engine {
         })?;
         let own_objects = location.common_dir.join("objects");
         let may_read = |allowed: &Allowed| {
-            (objects.folders().iter()).all(|dir| *dir == own_objects || allowed.contains(dir))
+            (objects.store.folders().iter()).all(|dir| *dir == own_objects || allowed.contains(dir))
         };
         if forbids(&may_read) {
             return Err(Error::NotAllowed);

@@ -1,25 +1,23 @@
 //! Shortening object ids as git does.
 
-use std::collections::HashSet;
+use std::sync::Arc;
 
 use gix::ObjectId;
 
+use crate::objects::Objects;
 use crate::{Error, Repo, Result};
 
 const SHORTEST_AUTOMATIC: usize = 7;
 
 /// Shortens ids to the repository's usual length, or more where that would be ambiguous.
 pub(super) struct Abbreviator {
-    handle: gix::odb::HandleArc,
+    objects: Arc<Objects>,
     usual_len: usize,
 }
 
 impl Abbreviator {
     pub fn new(repo: &Repo) -> Result<Self> {
-        let mut handle = repo.objects.with_handle(Clone::clone);
-        // The packs were checked on opening. gix would list them again for every id.
-        handle.refresh_never();
-        let packed = handle.packed_object_count().map_err(unreadable)?;
+        let packed = repo.objects.store.packed_count();
         let full = repo.config.hash.len_in_hex();
         let configured = repo.config.integer("core.abbrev");
         let usual_len = match configured.and_then(|len| usize::try_from(len).ok()) {
@@ -30,14 +28,14 @@ impl Abbreviator {
                 bits.div_ceil(2).max(SHORTEST_AUTOMATIC)
             }
         };
-        Ok(Self { handle, usual_len })
+        let objects = Arc::clone(&repo.objects);
+        Ok(Self { objects, usual_len })
     }
 
     /// The object need not exist.
     pub fn shorten(&self, id: ObjectId) -> Result<String> {
         let prefix = gix::hash::Prefix::new(&id, self.usual_len).map_err(unreadable)?;
-        let mut alike = HashSet::new();
-        (self.handle.lookup_prefix(prefix, Some(&mut alike))).map_err(unreadable)?;
+        let mut alike = self.objects.store.with_prefix(prefix)?;
         alike.remove(&id);
         let mut hex = id.to_string();
         let telling_len = |other: &ObjectId| {
