@@ -118,17 +118,10 @@ impl Objects {
 
     /// The object that truly has this id, whatever replaces it, if the repository holds it.
     pub fn read_stored(&self, id: ObjectId) -> Result<Option<Unpacked>> {
-        if let Some(packed) = self.packs.read(id) {
-            return Ok(Some(packed));
+        match self.store.read(id) {
+            Err(Error::MissingObject(_)) => Ok(None),
+            found => found.map(Some),
         }
-        let mut handle = self.store.to_handle_arc();
-        handle.ignore_replacements = true;
-        let mut buffer = Vec::new();
-        let found = (handle.try_find(&id, &mut buffer)).map_err(|error| damaged(id, error))?;
-        Ok(found.map(|found| Unpacked {
-            kind: found.kind,
-            content: Arc::new(Blob(found.data.to_vec())),
-        }))
     }
 
     /// A file's content, remembered for later calls.
