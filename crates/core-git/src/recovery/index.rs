@@ -11,6 +11,7 @@ use gix::index::entry::{Flags, Mode};
 use gix::index::{Entry, State};
 use serde::{Deserialize, Serialize};
 
+use super::manifest::{Bytes, Id};
 use super::vault::Vault;
 use crate::change::ChangeError;
 use crate::git_program::{GitProgram, run};
@@ -42,7 +43,7 @@ pub(crate) struct SavedIndex {
     /// The tree whose files are the entries at all other paths.
     base: Id,
     /// The paths that differ from it, each with its entries: none, one or a conflict's.
-    changed: Vec<(Name, Vec<Stage>)>,
+    changed: Vec<(Bytes, Vec<Stage>)>,
     /// Runs of entries that have the same flags, by position.
     flags: Vec<(Range<usize>, u32)>,
     /// Staged blobs that a partial clone had not fetched.
@@ -54,45 +55,6 @@ struct Stage {
     stage: u32,
     mode: u32,
     id: Id,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-struct Id(ObjectId);
-
-impl From<Id> for String {
-    fn from(id: Id) -> Self {
-        id.0.to_string()
-    }
-}
-
-impl TryFrom<String> for Id {
-    type Error = String;
-
-    fn try_from(hex: String) -> Result<Self, String> {
-        (ObjectId::from_hex(hex.as_bytes()).map(Self)).map_err(|error| error.to_string())
-    }
-}
-
-/// A path, as text if it is UTF-8.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(untagged)]
-enum Name {
-    Text(String),
-    Bytes(Vec<u8>),
-}
-
-impl Name {
-    fn new(path: BString) -> Self {
-        String::from_utf8(path.into()).map_or_else(|raw| Self::Bytes(raw.into_bytes()), Self::Text)
-    }
-
-    fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Text(text) => text.as_bytes(),
-            Self::Bytes(bytes) => bytes,
-        }
-    }
 }
 
 impl SavedIndex {
@@ -110,7 +72,7 @@ impl SavedIndex {
         };
         let changed = changed_paths(repo, &index, base)?.into_iter().map(|path| {
             let stages = index.stages(&path).iter().map(stage).collect();
-            (Name::new(path), stages)
+            (Bytes(path), stages)
         });
         let runs = index.flag_runs().iter();
         let mut saved = Self {
@@ -166,7 +128,11 @@ impl SavedIndex {
             let flags = Flags::from_bits_retain(stage << 12) & Flags::STAGE_MASK;
             state.dangerously_push_entry(Default::default(), id, flags, mode, path.into());
         };
-        let changed: HashSet<_> = self.changed.iter().map(|(name, _)| name.bytes()).collect();
+        let changed: HashSet<_> = self
+            .changed
+            .iter()
+            .map(|(name, _)| name.0.as_slice())
+            .collect();
         for file in objects.diff_trees(objects.empty_tree(), self.base.0, &RepoPath::default())? {
             let path: &[u8] = file.path.as_ref();
             if let Some(entry) = file.new.filter(|_| !changed.contains(path)) {
@@ -175,7 +141,12 @@ impl SavedIndex {
         }
         for (name, stages) in &self.changed {
             for Stage { stage, mode, id } in stages {
-                push(name.bytes(), id.0, Mode::from_bits_retain(*mode), *stage);
+                push(
+                    name.0.as_slice(),
+                    id.0,
+                    Mode::from_bits_retain(*mode),
+                    *stage,
+                );
             }
         }
         state.sort_entries();
