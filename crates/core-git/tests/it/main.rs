@@ -15,6 +15,7 @@ mod operation;
 mod recovery;
 mod revisions;
 mod status;
+mod undo_anything;
 mod unfinished;
 mod worktrees;
 
@@ -32,4 +33,9 @@ fn engine() -> Engine {
 /// Opens a repository with empty caches.
 fn open(repo: &TestRepo) -> Repo {
     engine().open(repo.path()).unwrap()
+}
+
+/// The seeds of a property test. `GITWARD_SEEDS` asks for a longer run.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("GITWARD_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }

@@ -198,17 +198,12 @@ fn churn(live: Live, seed: u64) {
     }
 }
 
-/// `GITWARD_SEEDS` asks for a longer run.
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("GITWARD_SEEDS").map_or(3, |count| count.parse().unwrap())
-}
-
 #[test]
 fn a_scanned_worktree_is_never_stale() {
-    seeds().for_each(|seed| churn(Live::new(TestRepo::base()), seed + 1000));
+    crate::seeds(3).for_each(|seed| churn(Live::new(TestRepo::base()), seed + 1000));
 }
 
 #[test]
 fn a_watched_worktree_is_never_stale() {
-    seeds().for_each(|seed| churn(Live::watched(TestRepo::base()), seed));
+    crate::seeds(3).for_each(|seed| churn(Live::watched(TestRepo::base()), seed));
 }
