@@ -13,24 +13,17 @@ use crate::Repo;
 /// can only make too much be saved.
 const CLOCK_SLACK: u32 = 8;
 
-/// What [`Vault::keep_history`] saved.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Kept {
-    /// The commits, and any tags that lead to them. The tips are their roots.
-    pub commits: Vec<ObjectId>,
-}
-
 impl Vault {
     /// Saves the commits that `tips` reach and `anchors` do not, with the trees and blobs that they
-    /// introduce. What the repository itself lacks is passed over.
+    /// introduce, and returns them. What the repository itself lacks is passed over.
     pub fn keep_history(
         &self,
         repo: &Repo,
         tips: &[ObjectId],
         anchors: &[ObjectId],
-    ) -> Result<Kept> {
+    ) -> Result<Vec<ObjectId>> {
         if tips.iter().all(|tip| anchors.contains(tip)) {
-            return Ok(Kept::default());
+            return Ok(Vec::new());
         }
         let mut walk = Walk {
             repo,
@@ -56,7 +49,7 @@ impl Vault {
             }
             self.keep(repo, *id)?;
         }
-        Ok(Kept { commits })
+        Ok(commits)
     }
 }
 

@@ -95,11 +95,10 @@ fn collected_history_comes_back_as_it_was_stored() {
         vault
             .keep_history(&repo, &[tip], &[tip])
             .unwrap()
-            .commits
             .is_empty()
     );
     let kept = vault.keep_history(&repo, &[tip], &[main]).unwrap();
-    assert_eq!(kept.commits.len(), 5);
+    assert_eq!(kept.len(), 5);
     assert!(!vault.store.path(id(&test, "main:f")).exists());
 
     test.git(&["replace", "--delete", &replacement]);
@@ -146,13 +145,7 @@ fn shallow_and_partial_clones_lack_nothing() {
         let test = TestRepo::at(origin.sandbox(), origin.sandbox().root().join(name));
         let (repo, vault, git) = open(&test);
         let tips = [id(&test, "HEAD")];
-        assert!(
-            !vault
-                .keep_history(&repo, &tips, &[])
-                .unwrap()
-                .commits
-                .is_empty()
-        );
+        assert!(!vault.keep_history(&repo, &tips, &[]).unwrap().is_empty());
         assert!(vault.revive(&repo, &git, tips).unwrap().is_empty());
     }
 }
