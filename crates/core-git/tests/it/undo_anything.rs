@@ -62,7 +62,7 @@ impl Trial {
         let plan = match self.engine.open(test.path()).unwrap().plan(&action) {
             Ok(plan) => plan,
             Err(ChangeError::Refused { .. }) => return false,
-            Err(error) if matches!(error.code(), "path_not_found" | "unknown_revision") => {
+            Err(error) if matches!(error.code(), "invalid_argument" | "unknown_revision") => {
                 return false;
             }
             Err(error) => panic!("planning {action:?}: {error}"),
