@@ -145,6 +145,7 @@ impl Unfinished<'_> {
     /// every tracked file. The others leave alone a file whose only edits are unstaged.
     fn plan_reset(&self, plan: &mut Plan, now: &mut Uncommitted<'_>) -> Result<()> {
         let mut paths: BTreeSet<_> = now.staged.keys().chain(&now.conflicted).cloned().collect();
+        paths.extend(now.index.intended());
         if self.is_rebase() {
             paths.extend(now.edited.iter().chain(&now.unsure).cloned());
         } else {

@@ -11,7 +11,7 @@ use super::commit::{Expected, refuse_conflicts};
 use super::stage::Staging;
 use super::step::GitStep;
 use super::todo::{Todo, Verb};
-use super::uncommitted::{Uncommitted, refuse_edits};
+use super::uncommitted::{Uncommitted, refuse_edits, refuse_intents};
 use super::unfinished::{Backend, Unfinished};
 use super::{ChangeError, Plan, Result, hooks};
 use crate::Repo;
@@ -38,6 +38,13 @@ impl Unfinished<'_> {
         refuse_conflicts(&now.conflicted)?;
         if self.is_rebase() {
             refuse_edits(&now.edited)?;
+        }
+        let has_more_steps = match self.backend {
+            Backend::Patches => self.operation.step < self.operation.total,
+            _ => !self.remaining.is_empty(),
+        };
+        if has_more_steps {
+            refuse_intents(&now.index, "take the next step")?;
         }
         let commits = self.has_commit_to_make(now)?;
         if commits {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
-use gix::index::entry::Flags;
 
 use super::checkout::{edited_on_disk, refuse_overwriting};
 use super::commit::refuse_conflicts;
-use super::preview::{STORING, count_files, name_some};
+use super::preview::{STORING, count_files};
 use super::step::{GitStep, Step};
+use super::uncommitted::refuse_intents;
 use super::{ChangeError, Plan, Result, StashAction, StashRequest, hooks, message};
 use crate::diff::{Place, Renames};
 use crate::objects::{Delta, Mode};
@@ -81,16 +81,7 @@ impl Repo {
     fn check_stashable(&self) -> Result<ObjectId> {
         self.refuse_during_operation("a stash")?;
         refuse_conflicts(&self.conflicted()?)?;
-        let index = self.index()?;
-        let intents = (index.entries().iter()).filter(|at| at.flags.contains(Flags::INTENT_TO_ADD));
-        let intents = name_some(intents.map(|entry| RepoPath::from_git(index.path(entry))));
-        if !intents.is_empty() {
-            return Err(ChangeError::refused(
-                "intent_to_add",
-                format!("git cannot stash {intents}, added with `git add -N`"),
-                "Stage or unstage that first.",
-            ));
-        }
+        refuse_intents(&*self.index()?, "stash")?;
         self.refs().head()?.id.ok_or_else(|| {
             let problem = "git cannot stash before the first commit";
             ChangeError::refused("no_commits", problem, "Commit first.")

@@ -149,3 +149,14 @@ pub(super) fn refuse_edits<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) ->
         ))
     })
 }
+
+/// Refuses if any file was added with `git add -N`, which keeps git from doing `what`.
+pub(super) fn refuse_intents(index: &Index, what: &str) -> Result<()> {
+    some_of(&index.intended().collect::<Vec<_>>()).map_or(Ok(()), |files| {
+        Err(ChangeError::refused(
+            "intent_to_add",
+            format!("git cannot {what} with {files} added by `git add -N`"),
+            "Stage or unstage that first.",
+        ))
+    })
+}

@@ -166,11 +166,8 @@ fn changed_paths(repo: &Repo, index: &Index, base: ObjectId) -> Result<BTreeSet<
     let all = RepoPath::default();
     let staged = repo.staged_deltas(index, base, &all)?;
     let paths = (staged.into_iter().map(|delta| delta.path)).chain(index.conflicted(&all));
-    let intended = (index.flag_runs().iter())
-        .filter(|(_, flags)| flags.contains(Flags::INTENT_TO_ADD))
-        .flat_map(|(run, _)| &index.entries()[run.clone()])
-        .map(|entry| index.path(entry).to_owned());
-    Ok((paths.map(|path| path.as_bstr().to_owned()).chain(intended)).collect())
+    let paths = paths.chain(index.intended());
+    Ok(paths.map(|path| path.as_bstr().to_owned()).collect())
 }
 
 /// Gives `wanted` the timestamps of the entries that stay, and says whether nothing changes.

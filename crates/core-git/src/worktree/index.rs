@@ -161,6 +161,14 @@ impl Index {
         })
     }
 
+    /// The paths that were added with `git add -N`.
+    pub fn intended(&self) -> impl Iterator<Item = RepoPath> {
+        (self.flag_runs().iter())
+            .filter(|(_, flags)| flags.contains(Flags::INTENT_TO_ADD))
+            .flat_map(|(run, _)| &self.entries()[run.clone()])
+            .map(|entry| RepoPath::from_git(self.path(entry)))
+    }
+
     /// An entry's mode and id, as a tree would hold them.
     pub fn tree_entry(entry: &IndexEntry) -> Entry {
         let mode = match entry.mode {

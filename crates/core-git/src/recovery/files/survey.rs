@@ -136,7 +136,8 @@ impl Survey {
         Ok(found)
     }
 
-    /// The files at or in the way of `overwrites`, but for those that a checkout brings back.
+    /// The files that are staged, or at or in the way of `overwrites`, but for those that a
+    /// checkout brings back.
     fn find_at_risk(
         &mut self,
         repo: &Repo,
@@ -158,6 +159,17 @@ impl Survey {
                 }
             }
             at_risk.extend(contents.files);
+        }
+        // Once such a file is unstaged it counts as edited, and a restore would check it out anew.
+        for path in self.list.staged.keys() {
+            if !self.list.files.contains_key(path)
+                && !self.edited.contains(path)
+                && let Ok(Some(stat)) = disk.stat(&path.0)
+                && stat.kind != Kind::Folder
+                && self.index.find(&path.0).is_some()
+            {
+                at_risk.push((path.clone(), stat));
+            }
         }
         if at_risk.is_empty() {
             return Ok(at_risk);
