@@ -46,8 +46,10 @@ impl Tangle {
     ];
 
     /// What else it may have.
-    pub const FEATURES: [&str; 17] = [
+    pub const FEATURES: [&str; 19] = [
         "sha256",
+        "reftable",
+        "autostash",
         "linked worktree",
         "detached",
         "stash",
@@ -70,12 +72,17 @@ impl Tangle {
     pub fn new(seed: u64) -> Self {
         let situation = Self::SITUATIONS[seed as usize % Self::SITUATIONS.len()];
         let mut rng = Rng::with_seed(seed);
-        let is_sha256 = rng.u8(..5) == 0;
-        let options = is_sha256.then_some("--object-format=sha256");
+        let formats = [
+            ("sha256", "--object-format=sha256"),
+            ("reftable", "--ref-format=reftable"),
+        ];
+        let formats = formats.into_iter().filter(|_| rng.u8(..5) == 0);
+        let (mut traits, options): (BTreeSet<_>, Vec<_>) = formats.unzip();
+        traits.insert(situation);
         let mut tangle = Self {
-            repo: TestRepo::init(&Sandbox::new(), "repo", options.as_slice()),
+            repo: TestRepo::init(&Sandbox::new(), "repo", &options),
             other: None,
-            traits: (is_sha256.then_some("sha256").into_iter().chain([situation])).collect(),
+            traits,
             rng,
         };
         tangle.repo.write(".gitignore", "*.log\n");
@@ -121,7 +128,16 @@ impl Tangle {
             ("CHERRY_PICK_HEAD", "cherry-pick"),
             ("REVERT_HEAD", "revert"),
         ];
-        let found = signs.iter().find(|(file, _)| git_dir.join(file).exists());
+        // With reftable, the last two are no files.
+        let is_ref = |name| {
+            self.repo
+                .try_git(&["rev-parse", "--verify", name])
+                .status
+                .success()
+        };
+        let found = signs
+            .iter()
+            .find(|(sign, _)| git_dir.join(sign).exists() || is_ref(sign));
         found.map(|(_, command)| *command)
     }
 
@@ -198,6 +214,12 @@ impl Tangle {
                 "am --3way ../mbox"
             }
         };
+        let can_autostash = command.starts_with("rebase") || situation == "merge";
+        if can_autostash && self.has("autostash", 3) {
+            self.git("config rebase.autoStash true");
+            self.git("config merge.autoStash true");
+            self.repo.write("edited", "set aside\n");
+        }
         let output = self.repo.try_git(&command.split(' ').collect::<Vec<_>>());
         assert!(self.operation().is_some(), "git {command}: {output:?}");
         if self.has("deleted branch", 3) {

@@ -96,7 +96,7 @@ impl SavedIndex {
     /// Makes the index what it was, in one step. Restore the files on disk first, so that their
     /// timestamps are noted.
     pub fn restore(&self, repo: &Repo, vault: &Vault, git: &GitProgram) -> Result<()> {
-        if let Some(lost) = vault.revive(repo, git, self.objects())?.first() {
+        if let Some(lost) = vault.revive(repo, self.objects())?.first() {
             return Err(Error::MissingObject(*lost).into());
         }
         let repo = &repo.reopen()?;

@@ -37,7 +37,7 @@ impl Repo {
         let repo = self.reopen()?;
         let target = Target::load(&repo, id)?;
         refuse_if_stale(&repo, &plan, &target)?;
-        revive(&repo, id, &target, git)?;
+        revive(&repo, id, &target)?;
 
         let repo = &self.reopen()?;
         let label = Label {
@@ -79,21 +79,21 @@ fn refuse_if_stale(repo: &Repo, plan: &RestorePlan, target: &Target) -> Result<(
 }
 
 /// Puts back into the repository the objects that have been pruned since the copy was taken.
-fn revive(repo: &Repo, id: &str, target: &Target, git: &GitProgram) -> Result<()> {
+fn revive(repo: &Repo, id: &str, target: &Target) -> Result<()> {
     let (manifest, vault) = (&target.manifest, &target.vault);
     let tips = |wanted: bool| {
         let tips = manifest.tips().into_iter();
         tips.filter_map(move |(id, needed)| (needed == wanted).then_some(id))
     };
     let needed: Vec<_> = tips(true).chain(manifest.index.objects()).collect();
-    if let Some(missing) = vault.revive(repo, git, needed)?.first() {
+    if let Some(missing) = vault.revive(repo, needed)?.first() {
         return Err(ChangeError::refused(
             "history_gone",
             format!("the copy {id} builds on history that has been pruned: {missing} is missing"),
             "Nothing was changed. Export the copy to get its files, or fetch that history again.",
         ));
     }
-    vault.revive(&repo.reopen()?, git, tips(false).collect::<Vec<_>>())?;
+    vault.revive(&repo.reopen()?, tips(false).collect::<Vec<_>>())?;
     Ok(())
 }
 

@@ -21,6 +21,8 @@ pub(super) struct SavedStash {
     list: Vec<Entry>,
     /// The entries to bring back if they are in `list`, and to drop if not.
     pub covered: Vec<Id>,
+    /// Whether the reflog had expired, so that only the ref held the one entry.
+    is_unlogged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -32,10 +34,14 @@ struct Entry {
 impl SavedStash {
     pub fn take(repo: &Repo, covered: Vec<Id>) -> Result<Self> {
         let mut list = logged(repo)?;
-        if list.is_empty() {
-            list.extend(unlogged(repo)?);
-        }
-        Ok(Self { list, covered })
+        let only = unlogged(repo)?;
+        let is_unlogged = only.is_some();
+        list.extend(only);
+        Ok(Self {
+            list,
+            covered,
+            is_unlogged,
+        })
     }
 
     /// Covers the entry that a change added: the edits on top of `refs`, or the autostash of
@@ -94,13 +100,24 @@ impl SavedStash {
     }
 
     fn remove(&self, id: Id, git: &Plumbing<'_>) -> Result<()> {
+        let exists = |entry: &&Entry| git.repo.objects.header(entry.id.0).is_ok();
         if unlogged(git.repo)?.is_some_and(|only| only.id == id) {
             clear(id, git)?;
-            let exists = |entry: &&Entry| git.repo.objects.header(entry.id.0).is_ok();
             return (self.list.last().filter(exists)).map_or(Ok(()), |entry| push(entry, git));
         }
         let depth = logged(git.repo)?.iter().rev().position(|it| it.id == id);
-        depth.map_or(Ok(()), |depth| drop_at(depth, git))
+        let Some(depth) = depth else {
+            return Ok(());
+        };
+        drop_at(depth, git)?;
+        // git deletes the ref along with the last line of its reflog.
+        match self.list.last().filter(|_| self.is_unlogged).filter(exists) {
+            Some(only) if git.repo.refs().find(STASH)?.is_none() => {
+                let only = String::from(only.id);
+                git.run(&[b"update-ref", STASH.as_bytes(), only.as_bytes(), b""])
+            }
+            _ => Ok(()),
+        }
     }
 
     /// git can only add at the top. So the newer entries are added again above this one before

@@ -9,7 +9,6 @@ use gix::objs::Exists;
 use super::links::shallow_boundary;
 use super::loose::Loose;
 use super::{Result, Vault};
-use crate::git_program::GitProgram;
 use crate::{Error, Repo};
 
 enum Visit {
@@ -26,7 +25,6 @@ impl Vault {
     pub fn revive(
         &self,
         repo: &Repo,
-        _git: &GitProgram,
         ids: impl IntoIterator<Item = ObjectId>,
     ) -> Result<Vec<ObjectId>> {
         let own = Loose::of(repo);

@@ -90,7 +90,7 @@ fn collected_history_comes_back_as_it_was_stored() {
     let all = test.git(&["rev-list", "--objects", "t"]);
     test.git(&["replace", "t~2", "main"]);
     let replacement = test.git(&["replace", "--list"]);
-    let (repo, vault, git) = open(&test);
+    let (repo, vault, _) = open(&test);
     assert!(
         vault
             .keep_history(&repo, &[tip], &[tip])
@@ -111,7 +111,7 @@ fn collected_history_comes_back_as_it_was_stored() {
             .status
             .success()
     );
-    assert!(vault.revive(&repo, &git, [tip]).unwrap().is_empty());
+    assert!(vault.revive(&repo, [tip]).unwrap().is_empty());
     assert_eq!(test.git(&["rev-list", "--objects", &tip.to_string()]), all);
 }
 
@@ -120,12 +120,12 @@ fn history_whose_anchor_is_gone_is_reported_and_left_out() {
     let test = TestRepo::base();
     let anchor = id(&test, "HEAD");
     let tip = test.commit_file("f", "new\n", "new");
-    let (repo, vault, git) = open(&test);
+    let (repo, vault, _) = open(&test);
     let tips = [tip.parse().unwrap()];
     vault.keep_history(&repo, &tips, &[anchor]).unwrap();
     test.git(&["update-ref", "-d", "HEAD"]);
     collect(&test);
-    assert_eq!(vault.revive(&repo, &git, tips).unwrap(), [anchor]);
+    assert_eq!(vault.revive(&repo, tips).unwrap(), [anchor]);
     assert!(!test.try_git(&["cat-file", "-e", &tip]).status.success());
 }
 
@@ -143,10 +143,10 @@ fn shallow_and_partial_clones_lack_nothing() {
             &format!("../{name}"),
         ]);
         let test = TestRepo::at(origin.sandbox(), origin.sandbox().root().join(name));
-        let (repo, vault, git) = open(&test);
+        let (repo, vault, _) = open(&test);
         let tips = [id(&test, "HEAD")];
         assert!(!vault.keep_history(&repo, &tips, &[]).unwrap().is_empty());
-        assert!(vault.revive(&repo, &git, tips).unwrap().is_empty());
+        assert!(vault.revive(&repo, tips).unwrap().is_empty());
     }
 }
 
