@@ -10,7 +10,7 @@ use super::step::GitStep;
 use super::{ChangeError, CommitRequest, Plan, Result, hooks, message};
 use crate::diff::Place;
 use crate::objects::{Delta, Mode};
-use crate::recovery::RefChange;
+use crate::recovery::{RefChange, StashChange};
 use crate::{Repo, RepoPath};
 
 /// How far back from `HEAD` the commit is looked for, should a hook have added others.
@@ -62,8 +62,9 @@ impl Repo {
         plan.footprint
             .refs
             .extend(head.branch.map(RefChange::Extends));
-        // Concluding a merge brings back the edits that it set aside.
+        // Concluding a merge brings back the edits that it set aside, or else stashes them.
         if let Some(autostash) = self.refs().find("MERGE_AUTOSTASH")? {
+            plan.footprint.stash = Some(StashChange::Adds);
             let edits = self.stashed(autostash)?.into_iter();
             plan.footprint
                 .overwrites

@@ -124,6 +124,7 @@ impl Repo {
     fn plan_pop(&self, plan: &mut Plan, id: ObjectId) -> Result<()> {
         let pending = self.pending(self.refs().head()?.id, true)?;
         refuse_conflicts(&pending.conflicted)?;
+        refuse_intents(&pending.index, "pop a stash")?;
         let edits = self.stashed(id)?;
         let writes = self.landing_places(id, &pending.index, &edits)?;
         // Saved untracked files are not merged, so even an ignored or committed file stops them.

@@ -100,22 +100,20 @@ impl SavedStash {
     }
 
     fn remove(&self, id: Id, git: &Plumbing<'_>) -> Result<()> {
-        let exists = |entry: &&Entry| git.repo.objects.header(entry.id.0).is_ok();
-        if unlogged(git.repo)?.is_some_and(|only| only.id == id) {
-            clear(id, git)?;
-            return (self.list.last().filter(exists)).map_or(Ok(()), |entry| push(entry, git));
+        let has_expired = unlogged(git.repo)?.is_some_and(|only| only.id == id);
+        match logged(git.repo)?.iter().rev().position(|it| it.id == id) {
+            Some(depth) => drop_at(depth, git)?,
+            None if has_expired => clear(id, git)?,
+            None => return Ok(()),
         }
-        let depth = logged(git.repo)?.iter().rev().position(|it| it.id == id);
-        let Some(depth) = depth else {
-            return Ok(());
-        };
-        drop_at(depth, git)?;
-        // git deletes the ref along with the last line of its reflog.
-        match self.list.last().filter(|_| self.is_unlogged).filter(exists) {
-            Some(only) if git.repo.refs().find(STASH)?.is_none() => {
-                let only = String::from(only.id);
-                git.run(&[b"update-ref", STASH.as_bytes(), only.as_bytes(), b""])
+        // The ref went with this entry, and no reflog remembers the one before.
+        let exists = |entry: &&Entry| git.repo.objects.header(entry.id.0).is_ok();
+        match self.list.last().filter(exists) {
+            Some(older) if self.is_unlogged && git.repo.refs().find(STASH)?.is_none() => {
+                let older = String::from(older.id);
+                git.run(&[b"update-ref", STASH.as_bytes(), older.as_bytes(), b""])
             }
+            Some(older) if has_expired => push(older, git),
             _ => Ok(()),
         }
     }

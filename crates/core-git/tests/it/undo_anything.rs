@@ -62,7 +62,12 @@ impl Trial {
         let plan = match self.engine.open(test.path()).unwrap().plan(&action) {
             Ok(plan) => plan,
             Err(ChangeError::Refused { .. }) => return false,
-            Err(error) if matches!(error.code(), "invalid_argument" | "unknown_revision") => {
+            Err(error)
+                if matches!(
+                    error.code(),
+                    "invalid_argument" | "path_not_found" | "unknown_revision"
+                ) =>
+            {
                 return false;
             }
             Err(error) => panic!("planning {action:?}: {error}"),
@@ -224,7 +229,10 @@ fn any_change_is_undone_exactly_after_garbage_collection() {
             Ok(made) if made.is_empty() => {}
             Ok(made) => exercised.extend(made.into_iter().chain(trial.tangle.traits)),
             Err(panic) => {
-                let cause = panic.downcast_ref::<String>().map_or("", String::as_str);
+                let formatted = panic.downcast_ref::<String>().map(String::as_str);
+                let cause = formatted
+                    .or(panic.downcast_ref().copied())
+                    .unwrap_or_default();
                 failures.push(format!("{}\n=> {cause}", trial.log.join("\n")));
             }
         }
