@@ -256,12 +256,12 @@ fn a_cursor_holds_only_for_the_same_question_and_answer() {
     let cursor = first["next_cursor"].as_str().unwrap();
     let code = |last, b: u32, cursor: &str| {
         let outcome = call(&up_to(last), json!({"b": b, "cursor": cursor, "a": 1}));
-        outcome.err().map(|error| error.code())
+        outcome.err().map(|error| error.code().to_owned())
     };
     assert_eq!(code(9000, 2, cursor), None);
-    assert_eq!(code(9001, 2, cursor), Some("stale_cursor"));
-    assert_eq!(code(3, 2, cursor), Some("stale_cursor"));
-    assert_eq!(code(9000, 3, cursor), Some("stale_cursor"));
+    assert_eq!(code(9001, 2, cursor), Some("stale_cursor".into()));
+    assert_eq!(code(3, 2, cursor), Some("stale_cursor".into()));
+    assert_eq!(code(9000, 3, cursor), Some("stale_cursor".into()));
     for malformed in [
         "garbage",
         "..",
@@ -271,7 +271,7 @@ fn a_cursor_holds_only_for_the_same_question_and_answer() {
     ] {
         assert_eq!(
             code(9000, 2, malformed),
-            Some("invalid_argument"),
+            Some("invalid_argument".into()),
             "{malformed}"
         );
     }
