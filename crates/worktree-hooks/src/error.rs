@@ -1,7 +1,7 @@
 //! What can go wrong in a workspace.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,6 +33,17 @@ pub enum Error {
         /// The system's reason.
         source: io::Error,
     },
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// The system's reason.
+        source: io::Error,
+    },
+    /// The repository could not be changed.
+    #[error(transparent)]
+    Change(#[from] gitward_core_git::change::ChangeError),
     /// The repository could not be read.
     #[error(transparent)]
     Git(#[from] gitward_core_git::Error),
@@ -42,6 +53,14 @@ pub enum Error {
 }
 
 impl Error {
+    /// For `map_err`.
+    pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self + use<'_> {
+        |source| Self::Write {
+            path: path.to_owned(),
+            source,
+        }
+    }
+
     /// A snake_case word for programs to match on.
     pub fn code(&self) -> &'static str {
         match self {
@@ -51,6 +70,8 @@ impl Error {
             Self::NoMergeBase(_) => "no_merge_base",
             Self::AlreadyServing(_) => "already_serving",
             Self::Port { .. } => "port_unavailable",
+            Self::Write { .. } => "io_error",
+            Self::Change(error) => error.code(),
             Self::Git(error) => error.code(),
             Self::State(error) => error.code(),
         }
@@ -67,6 +88,8 @@ impl Error {
             Self::NoMergeBase(_) => "Give the branch that this work started from, or no `base`.",
             Self::AlreadyServing(_) => "Use that server, or stop it first.",
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
+            Self::Write { .. } => "Check the free space and the permissions there.",
+            Self::Change(error) => error.hint(),
             Self::Git(error) => error.hint(),
             Self::State(error) => error.hint(),
         }

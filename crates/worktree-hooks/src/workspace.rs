@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::{self as git, Engine, Repo, Worktree, printed_folder};
-use gitward_host::{Cancel, resolve_folder, resolve_path};
+use gitward_host::{Access, Cancel, resolve_folder, resolve_path, write_atomic};
 use gitward_store::StateDir;
 use sha2::{Digest, Sha256};
 
@@ -11,17 +12,19 @@ use crate::{Error, Result};
 
 /// Where a workspace with no main checkout keeps its bare repository.
 const BARE_ROOT: &str = ".sproutgit/root";
+pub(crate) const OWN_FOLDER: &str = ".sproutgit";
 const MANAGED_WORKTREES: &str = ".sproutgit/worktrees";
 
 /// A repository with all its worktrees. Clones share what has been read.
 #[derive(Clone)]
 pub struct Workspace {
     engine: Engine,
+    pub(crate) git: GitProgram,
     pub(crate) state: StateDir,
     path: PathBuf,
     /// The main checkout, or the bare repository.
     main: PathBuf,
-    cancel: Cancel,
+    pub(crate) cancel: Cancel,
 }
 
 impl Workspace {
@@ -42,6 +45,7 @@ impl Workspace {
             .filter(|_| main.ends_with(BARE_ROOT));
         Ok(Self {
             engine,
+            git: GitProgram::default(),
             state,
             path: around_bare_root.unwrap_or(&main).to_owned(),
             main,
@@ -56,6 +60,30 @@ impl Workspace {
             cancel: cancel.clone(),
             ..self.clone()
         }
+    }
+
+    /// The same workspace, making its changes with this git.
+    #[must_use]
+    pub fn with_git(self, git: GitProgram) -> Self {
+        Self { git, ..self }
+    }
+
+    /// `.sproutgit`, created if need be. It ignores itself, so it never shows in `git status`.
+    pub(crate) fn own_folder(&self) -> Result<PathBuf> {
+        let folder = self.path.join(OWN_FOLDER);
+        let ignore_file = folder.join(".gitignore");
+        // A checkout can bring a symlink of this name, which would send our writes anywhere.
+        if folder.is_symlink() {
+            return Err(Error::writing(&folder)(std::io::Error::other(
+                "it is a symlink",
+            )));
+        }
+        if ignore_file.symlink_metadata().is_err() {
+            std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
+            write_atomic(&ignore_file, b"*\n", Access::Unchanged)
+                .map_err(Error::writing(&ignore_file))?;
+        }
+        Ok(folder)
     }
 
     /// The workspace's folder, with symlinks resolved. It is the same from every worktree.
