@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod caller;
 mod changes;
 mod endpoint;
 mod error;
@@ -29,6 +30,7 @@ mod permissions;
 pub mod tools;
 mod workspace;
 
+pub use caller::Caller;
 pub use changes::{DiffRequest, FileStatus, StatusRequest, WorktreeDiff, WorktreeStatus};
 pub use endpoint::{Endpoint, default_port};
 pub use error::{Error, Result};
