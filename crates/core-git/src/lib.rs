@@ -22,6 +22,7 @@
 
 mod cache;
 pub mod change;
+mod committed_file;
 mod conflicts;
 mod default_branch;
 mod diff;
@@ -45,6 +46,7 @@ pub mod tools;
 mod worktree;
 mod worktrees;
 
+pub use committed_file::CommittedFile;
 pub use conflicts::{
     ConflictBlock, ConflictKind, ConflictRename, ConflictedFile, Conflicts, ConflictsRequest,
 };

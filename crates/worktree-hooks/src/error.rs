@@ -41,6 +41,9 @@ pub enum Error {
         /// The system's reason.
         source: io::Error,
     },
+    /// A hook or its file is at fault.
+    #[error(transparent)]
+    Hook(#[from] crate::hooks::HookError),
     /// The repository could not be changed.
     #[error(transparent)]
     Change(#[from] gitward_core_git::change::ChangeError),
@@ -71,6 +74,7 @@ impl Error {
             Self::AlreadyServing(_) => "already_serving",
             Self::Port { .. } => "port_unavailable",
             Self::Write { .. } => "io_error",
+            Self::Hook(error) => error.code(),
             Self::Change(error) => error.code(),
             Self::Git(error) => error.code(),
             Self::State(error) => error.code(),
@@ -89,6 +93,7 @@ impl Error {
             Self::AlreadyServing(_) => "Use that server, or stop it first.",
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
+            Self::Hook(error) => error.hint(),
             Self::Change(error) => error.hint(),
             Self::Git(error) => error.hint(),
             Self::State(error) => error.hint(),

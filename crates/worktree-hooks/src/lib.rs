@@ -24,6 +24,7 @@ mod caller;
 mod changes;
 mod endpoint;
 mod error;
+pub mod hooks;
 mod overview;
 mod permissions;
 #[cfg(feature = "mcp")]
