@@ -73,3 +73,34 @@ pub(super) fn too_large() -> Fault {
         "a hook file may hold {mebibytes} MiB at most; move long scripts to files of their own"
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use gitward_core_git::Engine;
+    use gitward_testkit::TestRepo;
+
+    use super::*;
+
+    #[test]
+    fn a_commit_is_read_under_the_same_rules_as_a_folder() {
+        let repo = TestRepo::base();
+        let name = Source::Repo.file();
+        let at_head = || {
+            let opened = Engine::default().open(repo.path()).unwrap();
+            read_at(&opened, opened.resolve_commit("HEAD").unwrap()).map_err(|e| e.to_string())
+        };
+        assert_eq!(at_head().unwrap(), "");
+
+        repo.commit_file(name, vec![b' '; 2 << 20], "Large");
+        assert!(at_head().unwrap_err().contains("1 MiB"));
+
+        repo.commit_file(name, "\u{feff}{}", "Small");
+        repo.write(name, "not committed");
+        assert_eq!(at_head().unwrap(), "{}");
+
+        let blob = repo.git(&["rev-parse", &format!("HEAD:{name}")]);
+        repo.git(&["update-index", "--cacheinfo", "120000", blob.trim(), name]);
+        repo.git(&["commit", "-m", "Symlink"]);
+        assert!(at_head().unwrap_err().contains("regular file"));
+    }
+}

@@ -197,9 +197,9 @@ fn resembles(key: &str, field: &str) -> bool {
     };
     let (key, field) = (letters(key), letters(field));
     let slips = if field.len() > 6 { 2 } else { 1 };
-    let same_first_word = key.get(..7).is_some_and(|start| field.starts_with(start));
+    let same_start = key.get(..6).is_some_and(|start| field.starts_with(start));
     strsim::osa_distance(&key, &field) <= slips
-        || same_first_word && !field.starts_with("switch")
+        || same_start && !field.starts_with("switch")
         || key.len() > 4 && field.contains(&key)
         || (key.as_str(), field.as_str()) == ("disabled", "enabled")
 }

@@ -1,0 +1,3 @@
+//! Workspaces, tried on real repositories.
+
+mod hook_files;
