@@ -77,11 +77,13 @@ impl GitProgram {
         Ok(self.program().current_dir(folder))
     }
 
+    /// Gives a program that may start git this git's variables, and none that locate a repository.
+    pub fn surround<'a>(&self, program: Program<'a>) -> Program<'a> {
+        (program.without_env(LOCATING)).envs(self.env.iter().cloned())
+    }
+
     fn program<'a>(&self) -> Program<'a> {
-        Program::new("git")
-            .without_env(LOCATING)
-            .envs(self.env.iter().cloned())
-            .envs(UNATTENDED)
+        self.surround(Program::new("git")).envs(UNATTENDED)
     }
 }
 

@@ -8,6 +8,7 @@ use gitward_host::{Access, Cancel, resolve_folder, resolve_path, write_atomic};
 use gitward_store::StateDir;
 use sha2::{Digest, Sha256};
 
+use crate::hooks::run::HookThreads;
 use crate::{Error, Result};
 
 /// Where a workspace with no main checkout keeps its bare repository.
@@ -25,6 +26,7 @@ pub struct Workspace {
     /// The main checkout, or the bare repository.
     main: PathBuf,
     pub(crate) cancel: Cancel,
+    pub(crate) hook_threads: HookThreads,
 }
 
 impl Workspace {
@@ -50,6 +52,7 @@ impl Workspace {
             path: around_bare_root.unwrap_or(&main).to_owned(),
             main,
             cancel: Cancel::default(),
+            hook_threads: HookThreads::default(),
         })
     }
 

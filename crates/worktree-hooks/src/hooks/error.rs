@@ -18,6 +18,24 @@ pub enum HookError {
     /// The edit would have left the file broken, and was not made.
     #[error("{0}")]
     Invalid(String),
+    /// The hook with this id is switched off.
+    #[error("the hook {0:?} is disabled")]
+    Disabled(String),
+    /// The hook with this id may not run. The text names the command that trusts it.
+    #[error("cannot run {0:?}: {1}")]
+    Untrusted(String, String),
+    /// Critical `before_` hooks did not succeed. The text has their reasons and their output.
+    #[error("stopped by a critical hook: {0}")]
+    Failed(String),
+    /// The audit log cannot be read or written.
+    #[error("cannot use the log of hook runs: {0}")]
+    Log(#[from] rusqlite::Error),
+    /// The system has no thread to spare.
+    #[error("cannot start the hooks: {0}")]
+    NoThread(#[source] std::io::Error),
+    /// There is no switching function for a shell of this name.
+    #[error("{0:?} is not a supported shell")]
+    UnknownShell(String),
 }
 
 impl HookError {
@@ -28,6 +46,12 @@ impl HookError {
             Self::Unknown(_) => "unknown_hook",
             Self::ReadOnly(_) => "read_only_hook",
             Self::Invalid(_) => "invalid_hook",
+            Self::Disabled(_) => "disabled_hook",
+            Self::Untrusted(..) => "untrusted_hook",
+            Self::Failed(_) => "hook_failed",
+            Self::Log(_) => "state_unavailable",
+            Self::NoThread(_) => "io_error",
+            Self::UnknownShell(_) => "invalid_argument",
         }
     }
 
@@ -38,6 +62,12 @@ impl HookError {
             Self::Unknown(_) => "Give an `id` that list_hooks returns, such as `local:deps`.",
             Self::ReadOnly(_) => "Edit sproutgit.hooks.json in the worktree, and commit it.",
             Self::Invalid(_) => "Correct that and try again; nothing was changed.",
+            Self::Disabled(_) => "Set its `enabled` field to true.",
+            Self::Untrusted(..) => "Ask the user to run that command in the worktree.",
+            Self::Failed(_) => "Put that right and try again; the action was not carried out.",
+            Self::Log(_) => "Check the free space in the state folder, and try again.",
+            Self::NoThread(_) => "Check the system's limits, and try again.",
+            Self::UnknownShell(_) => "Name bash, zsh, fish or powershell.",
         }
     }
 }

@@ -9,6 +9,7 @@ mod error;
 mod file;
 mod order;
 mod parse;
+pub(crate) mod run;
 mod trust;
 
 use std::path::Path;
@@ -23,6 +24,10 @@ pub use edit::{
     UpdateHookRequest, UpdatedHook,
 };
 pub use error::HookError;
+pub(crate) use run::{Event, Runs};
+pub use run::{
+    HookReport, HookRun, HookRunsRequest, RanHook, RunHookRequest, RunHookStatus, RunStatus,
+};
 pub use trust::TrustedHook;
 
 use crate::{Result, Workspace};
