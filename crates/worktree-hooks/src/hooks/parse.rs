@@ -37,8 +37,14 @@ pub(super) fn syntax() -> ParseOptions {
 }
 
 pub(super) fn parse(text: &str) -> Result<Parsed, Fault> {
-    let tree = parse_to_ast(text, &CollectOptions::default(), &syntax())
-        .map_err(|error| Fault::at(text, error.range().start, error.kind().to_string()))?;
+    let tree = parse_to_ast(text, &CollectOptions::default(), &syntax()).map_err(|error| {
+        let problem = format!(
+            "not valid JSON at column {}: {}",
+            error.column_display(),
+            error.kind()
+        );
+        Fault::at(text, error.range().start, problem)
+    })?;
     let mut reader = Reader {
         text,
         warnings: Vec::new(),
