@@ -87,6 +87,16 @@ impl Sandbox {
             .stdin(Stdio::null());
         command
     }
+
+    /// Whether an optional program is installed. In CI it must be.
+    pub fn has_program(&self, program: &str) -> bool {
+        let found = self.command(program).arg("--version").output().is_ok();
+        assert!(
+            found || std::env::var_os("CI").is_none(),
+            "{program} is not installed"
+        );
+        found
+    }
 }
 
 impl Default for Sandbox {

@@ -1,3 +1,4 @@
 //! Workspaces, tried on real repositories.
 
 mod hook_files;
+mod hook_runs;
