@@ -31,6 +31,7 @@ pub mod git_program;
 mod grep;
 mod history;
 mod libgit2;
+mod merge;
 pub mod mirror;
 mod objects;
 mod operation;
@@ -62,6 +63,7 @@ pub use history::{
     Blame, BlameHunk, BlameRequest, Branch, Branches, CommitSummary, LineChange, LineHistory,
     LineHistoryRequest, Log, LogRequest, Tracking,
 };
+pub use merge::MergeSide;
 pub use operation::{Operation, OperationKind};
 pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};

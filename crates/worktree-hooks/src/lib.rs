@@ -27,6 +27,7 @@ mod error;
 pub mod hooks;
 mod overview;
 mod permissions;
+mod predict;
 mod switch;
 #[cfg(feature = "mcp")]
 pub mod tools;
@@ -38,5 +39,6 @@ pub use endpoint::{Endpoint, default_port};
 pub use error::{Error, Result};
 pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, WorkspaceInfo};
 pub use permissions::{Permission, Permissions};
+pub use predict::{PredictRequest, PredictedConflict, Predictions, WorktreePredictions};
 pub use switch::{InteractiveShell, SESSION_VARIABLE, SwitchCause, Switched, shell_init};
 pub use workspace::Workspace;

@@ -147,7 +147,7 @@ impl Workspace {
 
 /// Uses threads of its own. A status shares its work through rayon's pool while it holds its
 /// worktree's lock, so a pool thread that took up another status meanwhile could wait for itself.
-fn map_in_parallel<'a, T: Sync, U: Send>(
+pub(crate) fn map_in_parallel<'a, T: Sync, U: Send>(
     items: &'a [T],
     job: impl Fn(&'a T) -> U + Sync,
 ) -> Vec<U> {

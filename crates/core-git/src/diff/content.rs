@@ -22,14 +22,14 @@ pub(crate) enum Place {
 
 /// One side of a changed file.
 #[derive(Clone, Copy)]
-pub(super) struct Version<'a> {
+pub(crate) struct Version<'a> {
     pub path: &'a RepoPath,
     pub entry: Entry,
     pub place: Place,
 }
 
 /// Reads versions of files during one call, from any number of threads.
-pub(super) struct Contents<'a> {
+pub(crate) struct Contents<'a> {
     pub repo: &'a Repo,
     drivers: Drivers<'a>,
     worktree: Option<(Reader<'a>, Arc<Index>)>,

@@ -23,7 +23,7 @@ pub use change::{Change, ChangeStatus};
 pub(crate) use change::{Pair, is_regular, is_same_type};
 pub use compare::FileChange;
 pub use content::LARGEST_COMPARED_FILE;
-pub(crate) use content::{Place, is_binary};
+pub(crate) use content::{Contents, Place, Version, is_binary};
 pub(crate) use driver::Drivers;
 pub(crate) use renames::Renames;
 pub use request::{Diff, DiffRequest};

@@ -24,6 +24,22 @@ impl Unstored {
         Ok(id)
     }
 
+    /// Keeps `content`, whose id is known already.
+    pub fn keep(&mut self, id: ObjectId, content: Arc<Blob>) {
+        self.in_memory.insert(id, content);
+    }
+
+    /// The content with this id, if it is kept in memory.
+    pub fn kept(&self, id: ObjectId) -> Option<Arc<Blob>> {
+        self.in_memory.get(&id).cloned()
+    }
+
+    /// Also finds all that `other` does.
+    pub fn include(&mut self, other: &Self) {
+        self.in_memory.extend(other.in_memory.clone());
+        self.on_disk.extend(other.on_disk.iter().cloned());
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.in_memory.is_empty() && self.on_disk.is_empty()
     }

@@ -57,6 +57,12 @@ impl Style {
         indent_heuristic: false,
         ..Self::BLAME
     };
+    /// As a merge, whatever the configuration says.
+    pub const MERGE: Self = Self {
+        algorithm: Algorithm::Histogram,
+        indent_heuristic: false,
+        drops_common_tail: false,
+    };
 }
 
 /// The changes that turn `old` into `new`, in order. Each text must be under 1 GiB, as for git.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::similarity::{Fingerprint, Similarity};
-use crate::Result;
 use crate::diff::change::{is_regular, is_same_type};
 use crate::diff::content::{Contents, LARGEST_COMPARED_FILE, Version, is_binary};
 use crate::diff::parallel::try_map;
+use crate::{RepoPath, Result};
 
 /// How many identical files are searched for one with the same name.
 const MOST_TWINS: usize = 100;
@@ -25,12 +25,14 @@ pub(super) struct Link {
     pub similarity: Similarity,
 }
 
-/// Finds the renames. No file is in two of them.
+/// Finds the renames. No file is in two of them. A source that does not `matter` is linked only to
+/// an identical file.
 pub(super) fn link(
     contents: &Contents<'_>,
     sources: &[Version<'_>],
     targets: &[Version<'_>],
     most_pairs: u64,
+    matters: impl Fn(&RepoPath) -> bool,
 ) -> Result<Vec<Link>> {
     let mut matcher = Matcher {
         contents,
@@ -39,7 +41,10 @@ pub(super) fn link(
         links: Vec::new(),
     };
     matcher.link_identical();
-    matcher.link_namesakes()?;
+    matcher.link_namesakes(&matters)?;
+    for (taken, source) in matcher.sources.taken.iter_mut().zip(sources) {
+        *taken |= !matters(source.path);
+    }
     let pairs = matcher.sources.free().count() as u64 * matcher.targets.free().count() as u64;
     if (1..=most_pairs).contains(&pairs) {
         matcher.link_most_similar()?;
@@ -132,11 +137,12 @@ impl<'a> Matcher<'a> {
 
     /// Files that alone have their name on each side are linked if they are much alike, even if
     /// another is more so.
-    fn link_namesakes(&mut self) -> Result<()> {
+    fn link_namesakes(&mut self, matters: impl Fn(&RepoPath) -> bool) -> Result<()> {
         const ENOUGH: Similarity = Similarity::THREE_QUARTERS;
         let targets = self.targets.by_name();
         let namesakes: Vec<(usize, usize)> = (self.sources.by_name().into_iter())
             .filter_map(|(name, source)| source.zip(*targets.get(name)?))
+            .filter(|(source, _)| matters(self.sources.files[*source].path))
             .collect();
         let links = try_map(self.contents.repo, &namesakes, |&(source, target)| {
             let (old, new) = (&self.sources.files[source], &self.targets.files[target]);

@@ -29,15 +29,20 @@ impl Renames {
 
     /// As `git diff`, `git show` and `git log` are configured.
     pub fn for_diff(config: &Config) -> Self {
-        Self::configured(config, &["diff"])
+        Self::configured(config, &["diff"], 1000)
     }
 
     /// As `git status` is configured.
     pub fn for_status(config: &Config) -> Self {
-        Self::configured(config, &["status", "diff"])
+        Self::configured(config, &["status", "diff"], 1000)
     }
 
-    fn configured(config: &Config, sections: &[&str]) -> Self {
+    /// As `git merge` is configured.
+    pub fn for_merge(config: &Config) -> Self {
+        Self::configured(config, &["merge", "diff"], 7000)
+    }
+
+    fn configured(config: &Config, sections: &[&str], usual_limit: u64) -> Self {
         let enabled = sections.iter().find_map(|section| {
             let key = format!("{section}.renames");
             // The other values, `copy` and `copies`, find renames too.
@@ -48,7 +53,7 @@ impl Renames {
             .and_then(|limit| u64::try_from(limit).ok());
         Self {
             enabled: enabled.unwrap_or(true),
-            most_pairs: match limit.unwrap_or(1000) {
+            most_pairs: match limit.unwrap_or(usual_limit) {
                 0 => u64::MAX,
                 limit => limit.saturating_mul(limit),
             },
@@ -64,6 +69,18 @@ impl Repo {
         renames: Renames,
         new_side: Place,
     ) -> Result<Vec<Pair>> {
+        let contents = || Contents::new(self, new_side);
+        Self::pair_some_renames(deltas, renames, new_side, contents, |_| true)
+    }
+
+    /// The same, but a deleted file that does not `matter` is followed only if it is unchanged.
+    pub(crate) fn pair_some_renames<'a>(
+        deltas: Vec<Delta>,
+        renames: Renames,
+        new_side: Place,
+        contents: impl FnOnce() -> Result<Contents<'a>>,
+        matters: impl Fn(&RepoPath) -> bool,
+    ) -> Result<Vec<Pair>> {
         let (mut deleted_at, mut deleted) = (Vec::new(), Vec::new());
         let (mut added_at, mut added) = (Vec::new(), Vec::new());
         for (at, Delta { path, old, new }) in deltas.iter().enumerate() {
@@ -76,12 +93,7 @@ impl Repo {
             versions.push(Version { path, entry, place });
         }
         let links = match renames.enabled && !deleted.is_empty() && !added.is_empty() {
-            true => matcher::link(
-                &Contents::new(self, new_side)?,
-                &deleted,
-                &added,
-                renames.most_pairs,
-            )?,
+            true => matcher::link(&contents()?, &deleted, &added, renames.most_pairs, matters)?,
             false => Vec::new(),
         };
         let mut pairs: Vec<_> = deltas.into_iter().map(Pair::from).map(Some).collect();
