@@ -25,6 +25,14 @@ pub enum Error {
     /// Another process serves this workspace, at this URL if it is known.
     #[error("this workspace is already being served{}", .0.iter().map(|url| format!(" at {url}")).collect::<String>())]
     AlreadyServing(Option<String>),
+    /// New worktrees cannot go in this folder.
+    #[error("worktrees cannot go in {}: {problem}", folder.display())]
+    UnusableFolder {
+        /// The folder.
+        folder: PathBuf,
+        /// Why not.
+        problem: &'static str,
+    },
     /// A port could not be had.
     #[error("cannot listen on port {port}: {source}")]
     Port {
@@ -72,6 +80,7 @@ impl Error {
             Self::MissingWorktree(_) => "missing_worktree",
             Self::NoMergeBase(_) => "no_merge_base",
             Self::AlreadyServing(_) => "already_serving",
+            Self::UnusableFolder { .. } => "invalid_argument",
             Self::Port { .. } => "port_unavailable",
             Self::Write { .. } => "io_error",
             Self::Hook(error) => error.code(),
@@ -91,6 +100,7 @@ impl Error {
             }
             Self::NoMergeBase(_) => "Give the branch that this work started from, or no `base`.",
             Self::AlreadyServing(_) => "Use that server, or stop it first.",
+            Self::UnusableFolder { .. } => "Choose a new or empty folder.",
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
             Self::Hook(error) => error.hint(),

@@ -22,9 +22,12 @@
 
 mod caller;
 mod changes;
+mod create;
 mod endpoint;
 mod error;
 pub mod hooks;
+mod include;
+mod managed;
 mod overview;
 mod permissions;
 mod predict;
@@ -35,6 +38,7 @@ mod workspace;
 
 pub use caller::Caller;
 pub use changes::{DiffRequest, FileStatus, StatusRequest, WorktreeDiff, WorktreeStatus};
+pub use create::{CreateRequest, Created};
 pub use endpoint::{Endpoint, default_port};
 pub use error::{Error, Result};
 pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, WorkspaceInfo};

@@ -1,10 +1,8 @@
 //! The workspace at a glance.
 
-use std::path::Path;
 use std::thread;
 
 use gitward_core_git::{ObjectId, Repo, Worktree, printed_folder};
-use gitward_host::resolve_path;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -113,8 +111,9 @@ impl Workspace {
     /// The main checkout, if there is one, and then the other worktrees by path.
     pub fn list_worktrees(&self, request: &ListRequest) -> Result<Vec<ListedWorktree>> {
         let repo = self.repo()?;
-        let (worktrees, managed) = (checkouts(&repo)?, self.managed_folder());
-        let listed = |worktree| ListedWorktree::new(worktree, &managed);
+        let worktrees = checkouts(&repo)?;
+        let listed =
+            |worktree: &Worktree| ListedWorktree::new(worktree, self.is_managed(&worktree.path));
         if !request.with_status {
             return Ok(worktrees.iter().map(listed).collect());
         }
@@ -163,8 +162,7 @@ pub(crate) fn map_in_parallel<'a, T: Sync, U: Send>(
 }
 
 impl ListedWorktree {
-    fn new(worktree: &Worktree, managed: &Path) -> Self {
-        let is_managed = resolve_path(&worktree.path).is_ok_and(|path| path.starts_with(managed));
+    fn new(worktree: &Worktree, is_managed: bool) -> Self {
         Self {
             path: printed_folder(&worktree.path),
             head: worktree.head.clone(),

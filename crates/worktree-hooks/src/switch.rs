@@ -110,7 +110,7 @@ impl Workspace {
     }
 
     /// The innermost worktree that holds `folder`.
-    fn worktree_around(&self, folder: &Path) -> Result<Option<PathBuf>> {
+    pub(crate) fn worktree_around(&self, folder: &Path) -> Result<Option<PathBuf>> {
         let Ok(folder) = gitward_host::resolve_path(folder) else {
             return Ok(None);
         };

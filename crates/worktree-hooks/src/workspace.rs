@@ -14,7 +14,6 @@ use crate::{Error, Result};
 /// Where a workspace with no main checkout keeps its bare repository.
 const BARE_ROOT: &str = ".sproutgit/root";
 pub(crate) const OWN_FOLDER: &str = ".sproutgit";
-const MANAGED_WORKTREES: &str = ".sproutgit/worktrees";
 
 /// A repository with all its worktrees. Clones share what has been read.
 #[derive(Clone)]
@@ -92,12 +91,6 @@ impl Workspace {
     /// The workspace's folder, with symlinks resolved. It is the same from every worktree.
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    /// The folder that holds the managed worktrees. It need not exist.
-    pub fn managed_folder(&self) -> PathBuf {
-        let folder = self.path.join(MANAGED_WORKTREES);
-        resolve_path(&folder).unwrap_or(folder)
     }
 
     /// The name, within the state folder, of one of this workspace's files.

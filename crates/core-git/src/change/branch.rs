@@ -17,6 +17,23 @@ use crate::{Head, Repo, RepoPath};
 /// File systems take 255 bytes, and git adds `.lock` while it writes.
 const LONGEST_PART: usize = 250;
 
+/// The full name, if `name` is valid for a branch.
+pub(crate) fn branch_full_name(name: &str) -> Result<BString> {
+    let full_name = BString::from(format!("refs/heads/{name}"));
+    if name.starts_with('-')
+        || matches!(name, "HEAD" | "@")
+        || name.split('/').any(|part| part.len() > LONGEST_PART)
+        || gix::validate::reference::name(full_name.as_bstr()).is_err()
+    {
+        return Err(ChangeError::refused(
+            "invalid_branch_name",
+            format!("{name:?} is not a valid branch name"),
+            "Use letters, digits, `-`, `_` and single slashes, and start with a letter or digit.",
+        ));
+    }
+    Ok(full_name)
+}
+
 impl Repo {
     pub(super) fn plan_branch(&self, plan: &mut Plan, request: &BranchRequest) -> Result<()> {
         let (name, head) = (request.name.as_str(), self.refs().head()?);
@@ -61,19 +78,8 @@ impl Repo {
     }
 
     /// The full name, if a branch can be created under it.
-    fn new_branch_name(&self, name: &str) -> Result<BString> {
-        let full_name = BString::from(format!("refs/heads/{name}"));
-        if name.starts_with('-')
-            || name == "HEAD"
-            || name.split('/').any(|part| part.len() > LONGEST_PART)
-            || gix::validate::reference::name(full_name.as_bstr()).is_err()
-        {
-            return Err(ChangeError::refused(
-                "invalid_branch_name",
-                format!("{name:?} is not a valid branch name"),
-                "Use letters, digits, `-`, `_` and single slashes, and start with a letter or digit.",
-            ));
-        }
+    pub(crate) fn new_branch_name(&self, name: &str) -> Result<BString> {
+        let full_name = branch_full_name(name)?;
         let is_within = |inner: &[u8], outer: &[u8]| {
             (inner.strip_prefix(outer)).is_some_and(|rest| rest.starts_with(b"/"))
         };

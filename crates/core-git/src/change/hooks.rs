@@ -39,7 +39,7 @@ pub(super) const ON_REWRITE: &[&str] = &["post-rewrite", "reference-transaction"
 
 impl Repo {
     /// The program that git would run as the hook `name`.
-    pub(super) fn hook(&self, name: &str) -> Option<PathBuf> {
+    pub(crate) fn hook(&self, name: &str) -> Option<PathBuf> {
         let folder = match self.config.path("core.hooksPath") {
             Some(configured) => self.location.top().join(configured),
             None => self.location.common_dir.join("hooks"),

@@ -40,6 +40,7 @@ pub use action::{
     StashAction, StashRequest,
 };
 pub use apply::Outcome;
+pub(crate) use branch::branch_full_name;
 pub use error::ChangeError;
 pub(crate) use lock::private_folder;
 pub use lock::{Lock, LockScope};

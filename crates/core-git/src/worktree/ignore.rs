@@ -36,7 +36,7 @@ impl Fact for IgnoreFile {
 
 impl IgnoreFile {
     /// What the last matching line says, if there is one.
-    fn ignores(&self, subject: &Subject<'_>) -> Option<bool> {
+    pub fn ignores(&self, subject: &Subject<'_>) -> Option<bool> {
         let last = self.patterns.iter().rfind(|line| subject.matches(line));
         last.map(|pattern| !pattern.is_negative())
     }

@@ -88,7 +88,7 @@ fn all_over(reports: &[HookReport]) -> bool {
 pub(crate) struct HookThreads(Arc<Mutex<Vec<JoinHandle<()>>>>);
 
 impl HookThreads {
-    pub(super) fn add(&self, thread: JoinHandle<()>) {
+    pub(crate) fn add(&self, thread: JoinHandle<()>) {
         let mut threads = self.0.lock();
         threads.retain(|thread| !thread.is_finished());
         threads.push(thread);

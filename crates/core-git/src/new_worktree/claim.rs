@@ -1,0 +1,196 @@
+//! The record of an attempt to add a worktree, by which it can be taken back even after a kill.
+//!
+//! An attempt signs what it makes: the branch in its reflog, and the worktree in the reason for its
+//! lock. Only what bears the signature is ever deleted.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use gitward_host::{Access, FileLock, write_atomic};
+use gix::bstr::ByteSlice;
+use serde::{Deserialize, Serialize};
+
+use super::plan::is_using;
+use super::{Result, WorktreePlan};
+use crate::change::{ChangeError, private_folder};
+use crate::git_program::GitProgram;
+use crate::{Location, Repo, Worktree};
+
+const RECORD: &str = "record.json";
+const LOCK: &str = "alive";
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    branch: String,
+    /// An `OsString` is stored exactly, whatever its encoding.
+    path: std::ffi::OsString,
+    /// How many folders, from `path` upwards, did not exist.
+    new_folders: usize,
+}
+
+/// One attempt. It is alive while its lock is held.
+pub(super) struct Claim {
+    folder: PathBuf,
+    record: Record,
+    pub lock: FileLock,
+}
+
+impl Claim {
+    /// Records a plan, before anything is made. The caller has the turn.
+    pub fn stake(repo: &Repo, plan: &WorktreePlan) -> Result<Self> {
+        let all = claims_folder(repo)?;
+        let missing = |folder: &&Path| !folder.exists();
+        let record = Record {
+            branch: plan.branch.clone(),
+            path: plan.path.clone().into(),
+            new_folders: plan.path.ancestors().take_while(missing).count(),
+        };
+        let write = || {
+            fs::create_dir_all(&all)?;
+            let folder = tempfile::Builder::new().prefix("").tempdir_in(&all)?.keep();
+            let lock = FileLock::acquire(&folder.join(LOCK))?;
+            let json = serde_json::to_vec(&record)?;
+            write_atomic(&folder.join(RECORD), &json, Access::Unchanged)?;
+            io::Result::Ok((folder, lock))
+        };
+        let (folder, lock) = write().map_err(ChangeError::writing(&all))?;
+        Ok(Self {
+            folder,
+            record,
+            lock,
+        })
+    }
+
+    /// Takes back the attempts whose processes are gone, but keeps a worktree that has been worked
+    /// in since. The caller has the turn.
+    pub fn clear_abandoned(repo: &Repo, git: &GitProgram) -> Result<()> {
+        let entries = claims_folder(repo)?.read_dir().into_iter().flatten();
+        for claim in entries
+            .flatten()
+            .filter_map(|at| Self::abandoned(at.path()))
+        {
+            // One that cannot be cleared must not stop every other worktree from being made.
+            let _ = match claim.worktree(repo)? {
+                Some(worktree) if claim.may_hold_work(repo, &worktree) => claim.release(repo),
+                _ => claim.take_back(repo, git),
+            };
+        }
+        Ok(())
+    }
+
+    fn abandoned(folder: PathBuf) -> Option<Self> {
+        let lock = FileLock::try_acquire(&folder.join(LOCK)).ok()??;
+        let Ok(json) = fs::read(folder.join(RECORD)) else {
+            let _ = fs::remove_dir_all(&folder);
+            return None;
+        };
+        Some(Self {
+            record: serde_json::from_slice(&json).ok()?,
+            folder,
+            lock,
+        })
+    }
+
+    pub fn signature(&self) -> String {
+        let id = self.folder.file_name().unwrap_or_default();
+        format!("(gitward {})", id.display())
+    }
+
+    pub fn lock_reason(&self) -> String {
+        format!("still being set up {}", self.signature())
+    }
+
+    /// Ends the attempt, and leaves what it made.
+    pub fn release(&self, repo: &Repo) -> Result<()> {
+        if let Some(worktree) = self.worktree(repo)? {
+            let lock = worktree.git_dir.join("locked");
+            fs::remove_file(&lock).map_err(ChangeError::writing(&lock))?;
+        }
+        // A record that stays has no signed worktree any more, and its branch is in use.
+        let _ = fs::remove_dir_all(&self.folder);
+        Ok(())
+    }
+
+    /// Deletes what the attempt made. The caller has the turn.
+    pub fn take_back(&self, repo: &Repo, git: &GitProgram) -> Result<()> {
+        let path = Path::new(&self.record.path);
+        if let Some(worktree) = self.worktree(repo)? {
+            remove_all(path)?;
+            remove_all(&worktree.git_dir)?;
+            if self.record.new_folders == 0 {
+                fs::create_dir(path).map_err(ChangeError::writing(path))?;
+            }
+        }
+        for folder in path.ancestors().take(self.record.new_folders) {
+            // It stays if somebody else has put something in it.
+            let _ = fs::remove_dir(folder);
+        }
+        self.delete_branch(repo, git)?;
+        remove_all(&self.folder)
+    }
+
+    /// The worktree that this attempt registered. Until it is signed, it holds nothing but `.git`.
+    fn worktree(&self, repo: &Repo) -> Result<Option<Worktree>> {
+        let is_ours = |worktree: &Worktree| {
+            let is_unfilled = || worktree.path.read_dir().is_ok_and(|all| all.count() == 1);
+            worktree.path == self.record.path
+                && (worktree.lock_reason == Some(self.lock_reason())
+                    || (worktree.locked && !has_index(worktree) && is_unfilled()))
+        };
+        Ok(repo.worktrees()?.into_iter().find(is_ours))
+    }
+
+    fn may_hold_work(&self, repo: &Repo, worktree: &Worktree) -> bool {
+        let is_as_checked_out = || {
+            let added = repo.open_related(Location::of_worktree(&worktree.path)?);
+            let added = added.ok()?;
+            let has_moved = added
+                .refs()
+                .log("HEAD".into())
+                .ok()?
+                .iter()
+                .any(|entry| !entry.old.is_null() && entry.old != entry.new);
+            let is_edited = !added.addable(&Default::default()).ok()?.tracked.is_empty();
+            let is_staged = added.pending(added.refs().head().ok()?.id, false).ok()?;
+            let is_staged = !is_staged.staged.is_empty();
+            Some(!has_moved && !is_edited && !is_staged && !added.has_other_files().ok()?)
+        };
+        has_index(worktree) && !worktree.missing && is_as_checked_out() != Some(true)
+    }
+
+    /// Deletes the branch if this attempt made it, and nobody has moved it or is using it.
+    fn delete_branch(&self, repo: &Repo, git: &GitProgram) -> Result<()> {
+        let name = &self.record.branch;
+        let full_name = format!("refs/heads/{name}");
+        let log = repo.refs().log(full_name.as_str().into())?;
+        let Some(made) = (log.iter()).find(|entry| entry.message.contains_str(self.signature()))
+        else {
+            return Ok(());
+        };
+        if repo.refs().find(&full_name)? != Some(made.new)
+            || repo.worktrees()?.iter().any(|other| is_using(other, name))
+        {
+            return Ok(());
+        }
+        repo.run_patiently(git, self, |command| {
+            command.args(["update-ref", "-d", &full_name, &made.new.to_string()])
+        })?;
+        repo.forget_branch_settings(git, name, self)
+    }
+}
+
+fn claims_folder(repo: &Repo) -> Result<PathBuf> {
+    Ok(private_folder(&repo.location.common_dir)?.join("adding"))
+}
+
+/// git writes the index once every file is checked out.
+fn has_index(worktree: &Worktree) -> bool {
+    worktree.git_dir.join("index").exists()
+}
+
+fn remove_all(folder: &Path) -> Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        result => result.map_err(ChangeError::writing(folder)),
+    }
+}
