@@ -1,6 +1,7 @@
 //! Moving a person's shell to another worktree.
 
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use gitward_core_git::Worktree;
 
@@ -84,9 +85,10 @@ impl Workspace {
     ) -> Result<Switched> {
         self.open(target)?;
         let initiating_worktree = self.worktree_around(from)?;
+        let session = session.filter(|id| !id.is_empty());
         let switch = Switch {
             cause,
-            session: session.filter(|id| !id.is_empty()).map(str::to_owned),
+            session: session.map(|id| format!("{id} {}", birth(target))),
         };
         let mut hooks = Vec::new();
         for trigger in [Trigger::BeforeWorktreeSwitch, Trigger::AfterWorktreeSwitch] {
@@ -118,6 +120,13 @@ impl Workspace {
         let around = (roots.map(|known| known.path)).filter(|root| folder.starts_with(root));
         Ok(around.max_by_key(|root| root.as_os_str().len()))
     }
+}
+
+/// Tells a worktree from an earlier one at the same path, by a file that git writes only once.
+fn birth(worktree: &Worktree) -> u128 {
+    let file = worktree.git_dir.join("commondir").metadata();
+    let written = file.and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+    (written.duration_since(UNIX_EPOCH).unwrap_or_default()).as_nanos()
 }
 
 /// A shell that [`shell_init`] can write for.

@@ -29,6 +29,14 @@ fn once_per_session_is_once_per_worktree_and_shell() {
         outcomes(&elsewhere.unwrap().hooks),
         "once:success always:success"
     );
+
+    scene.main.commit_all("Share the hooks");
+    let path = text(scene.topic.path());
+    scene.main.git(&["worktree", "remove", "--force", &path]);
+    scene
+        .main
+        .git(&["worktree", "add", "-q", "-B", "team/topic", &path]);
+    assert_eq!(switch(Some("a")), "once:success always:success");
 }
 
 #[test]
