@@ -39,6 +39,7 @@ mod operation;
 mod path;
 pub mod recovery;
 mod refs;
+pub mod removal;
 mod repo;
 mod state_folder;
 mod status;

@@ -58,12 +58,18 @@ impl Repo {
 
     /// How many commits `tip` has that neither `kept` nor any ref does.
     pub(crate) fn count_left_behind(&self, tip: ObjectId, kept: ObjectId) -> Result<usize> {
-        let mut range = Range::from_tip(tip);
-        range.exclude.push(kept);
+        let mut kept = vec![kept];
         for found in self.refs().all()?.iter() {
             let commit = self.objects.peel_to(found.id, gix::objs::Kind::Commit);
-            range.exclude.extend(commit.ok().flatten());
+            kept.extend(commit.ok().flatten());
         }
+        self.count_beyond(tip, kept)
+    }
+
+    /// How many commits `tip` has that none of the commits `others` does.
+    pub(crate) fn count_beyond(&self, tip: ObjectId, others: Vec<ObjectId>) -> Result<usize> {
+        let mut range = Range::from_tip(tip);
+        range.exclude.extend(others);
         Walk::new(self, &range, Bounds::default())?
             .try_fold(0, |count, next| next.map(|_| count + 1))
     }

@@ -125,7 +125,7 @@ impl TryFrom<String> for Id {
 /// A path, name or message, percent-encoded so that any bytes fit in JSON.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", from = "String")]
-pub(super) struct Bytes(pub BString);
+pub(crate) struct Bytes(pub BString);
 
 impl Bytes {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {

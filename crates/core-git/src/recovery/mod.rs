@@ -31,6 +31,7 @@ mod expiry;
 mod files;
 mod footprint;
 mod index;
+mod keepsake;
 mod manifest;
 mod operation;
 mod plan;
@@ -44,6 +45,9 @@ mod vault;
 
 pub use backups::{Backup, Backups};
 pub use footprint::{Footprint, RefChange, StashChange};
+pub(crate) use keepsake::Keepsake;
+pub(crate) use manifest::Bytes;
+pub(crate) use operation::branches_being_rebased;
 pub use plan::RestorePlan;
 pub use restore::Restored;
 pub use take::{Label, RecoveryCopy};

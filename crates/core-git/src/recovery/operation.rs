@@ -150,7 +150,7 @@ fn ids_in<'a>(path: &[u8], content: &'a [u8]) -> Vec<&'a [u8]> {
 }
 
 /// The branches that a rebase in the worktree with this git folder moves when it ends.
-pub(super) fn branches_being_rebased(git_dir: &Path) -> Vec<BString> {
+pub(crate) fn branches_being_rebased(git_dir: &Path) -> Vec<BString> {
     let lists = [
         "rebase-apply/head-name",
         "rebase-merge/head-name",

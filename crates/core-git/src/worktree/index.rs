@@ -181,7 +181,7 @@ impl Index {
     }
 
     /// The ids that folders would have as trees, where git has noted them.
-    pub(super) fn cache_tree(&self) -> Option<&gix::index::extension::Tree> {
+    pub(crate) fn cache_tree(&self) -> Option<&gix::index::extension::Tree> {
         self.state.tree()
     }
 

@@ -41,6 +41,11 @@ impl Vault {
     /// Opens the repository's vault, creating it if need be.
     pub fn open(repo: &Repo) -> Result<Self> {
         let folder = private_folder(&repo.location.common_dir)?.join("objects");
+        Self::at(repo, folder)
+    }
+
+    /// Opens a vault in `folder`, creating it if need be.
+    pub fn at(repo: &Repo, folder: std::path::PathBuf) -> Result<Self> {
         std::fs::create_dir_all(&folder).map_err(ChangeError::writing(&folder))?;
         let store = Loose::at(folder, repo.objects.hash);
         Ok(Self { store })

@@ -1,0 +1,231 @@
+//! Deleting a removed worktree's branch, and bringing it back.
+
+use std::time::Duration;
+
+use gitward_host::FileLock;
+use gix::ObjectId;
+use gix::bstr::ByteSlice;
+use gix::objs::Kind;
+use serde::{Deserialize, Serialize};
+
+use super::{ChangeError, Result, plumbing};
+use crate::change::private_folder;
+use crate::git_program::{GitProgram, run};
+use crate::recovery::{Bytes, branches_being_rebased};
+use crate::state_folder::StateFolder;
+use crate::{Repo, Worktree, printed_folder};
+
+/// git gives up at once if another program is writing the configuration.
+const CONFIG_ATTEMPTS: usize = 20;
+const CONFIG_RETRY: Duration = Duration::from_millis(15);
+
+/// What came of asking for a branch to be deleted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BranchFate {
+    /// It is gone, with its configuration.
+    Deleted,
+    /// It stays, for this reason.
+    Kept(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct SavedBranch {
+    pub name: String,
+    /// `None` if it is unborn.
+    tip: Option<String>,
+    /// The keys and values of its section in the repository's configuration.
+    config: Vec<(String, Bytes)>,
+}
+
+impl Worktree {
+    /// The branch that is checked out here, or that a rebase or bisection here will return to.
+    pub fn own_branch(&self) -> Option<String> {
+        let rebased = || {
+            let state = StateFolder::new(&self.git_dir);
+            let folder = (state.folder("rebase-merge")).or_else(|| state.folder("rebase-apply"))?;
+            Some(folder.text("head-name")?.strip_prefix("refs/heads/")?.to_owned())
+        };
+        let bisected = || {
+            let start = StateFolder::new(&self.git_dir).text("BISECT_START")?;
+            start.parse::<ObjectId>().is_err().then_some(start)
+        };
+        self.branch.clone().or_else(rebased).or_else(bisected)
+    }
+}
+
+impl SavedBranch {
+    pub fn take(repo: &Repo, name: String) -> Result<Self> {
+        let sections = repo.config.file().sections_by_name("branch");
+        let mut config = Vec::new();
+        for section in sections.into_iter().flatten() {
+            let is_local = section.meta().source == gix::config::Source::Local;
+            if is_local && section.header().subsection_name().is_some_and(|it| it == &name) {
+                let keys = section.value_names().map(|key| key.to_string());
+                for key in std::collections::BTreeSet::from_iter(keys) {
+                    let values = section.values(&key).into_iter();
+                    config.extend(values.map(|value| (key.clone(), Bytes::of(value.as_bytes()))));
+                }
+            }
+        }
+        let tip = repo.refs().find(full(&name))?.map(|id| id.to_string());
+        Ok(Self { name, tip, config })
+    }
+
+    pub fn tip(&self) -> Option<ObjectId> {
+        self.tip.as_ref()?.parse().ok()
+    }
+
+    /// Deletes it, provided that it has not moved since it was saved.
+    pub fn delete(&self, repo: &Repo, force: bool, git: &GitProgram) -> Result<BranchFate> {
+        // Two branches that hold each other's work must not both go.
+        let turn = private_folder(&repo.location.common_dir)?.join("branch-turn");
+        let _turn = FileLock::acquire(&turn).map_err(ChangeError::writing(&turn))?;
+        if let Some(reason) = self.reason_to_keep(repo, force)? {
+            return Ok(BranchFate::Kept(reason));
+        }
+        if let Some(tip) = &self.tip {
+            let args = ["update-ref", "--no-deref", "-d", &full(&self.name), tip];
+            run(git.command(repo.location.top())?.args(args))?;
+        }
+        if !self.config.is_empty() {
+            let section = format!("branch.{}", self.name);
+            // What is left of a section does no harm, and the branch is gone either way.
+            let _ = configure(repo, git, &["--remove-section", &section]);
+        }
+        Ok(BranchFate::Deleted)
+    }
+
+    fn reason_to_keep(&self, repo: &Repo, force: bool) -> Result<Option<String>> {
+        let name = &self.name;
+        if (repo.default_branch()?).is_some_and(|(default, _)| default == *name) {
+            return Ok(Some("it is the default branch".to_owned()));
+        }
+        if let Some(user) = repo.worktree_using(name)? {
+            let place = printed_folder(&user.path);
+            return Ok(Some(format!("it is checked out in {place}")));
+        }
+        let Some(tip) = self.tip().filter(|_| !force) else {
+            return Ok(None);
+        };
+        let own = full(name);
+        let is_local = |it: &[u8]| it.starts_with(b"refs/heads/") && it != own.as_bytes();
+        let others = repo.commits_of_refs(|it| is_local(it) || it.starts_with(b"refs/remotes/"))?;
+        let count = match others.contains(&tip) {
+            true => 0,
+            false => repo.count_beyond(tip, others)?,
+        };
+        if count == 0 || repo.is_merged(tip)? || repo.is_in_any(tip, repo.commits_of_refs(is_local)?)? {
+            return Ok(None);
+        }
+        let commits = if count == 1 { "commit" } else { "commits" };
+        Ok(Some(format!("it is not merged: no other branch has the work of its {count} {commits}")))
+    }
+
+    /// Makes sure that a branch for the worktree exists at the saved commit, and returns its name.
+    /// That is another one if the old name has been put to other use.
+    pub fn bring_back(&self, repo: &Repo, git: &GitProgram) -> Result<String> {
+        let spare = format!("{}-restored", self.name.replace('/', "-"));
+        let (mut name, mut attempt) = (self.name.clone(), 1);
+        while !self.can_be_called(repo, &name)? {
+            name = match attempt {
+                1 => spare.clone(),
+                _ => format!("{spare}-{attempt}"),
+            };
+            attempt += 1;
+        }
+        if let (Some(tip), None) = (&self.tip, repo.refs().find(full(&name))?) {
+            let args = ["update-ref", "-m", "gitward: restore", &full(&name), tip, ""];
+            run(plumbing(git, repo.location.top())?.args(args))?;
+        }
+        if name == self.name && Self::take(repo, name.clone())?.config.is_empty() {
+            for (key, value) in &self.config {
+                let key = format!("branch.{name}.{key}");
+                configure(repo, git, &["--add", "--", &key, &value.0.to_str_lossy()])?;
+            }
+        }
+        Ok(name)
+    }
+
+    fn can_be_called(&self, repo: &Repo, name: &str) -> Result<bool> {
+        let wanted = full(name);
+        let is_below = |a: &[u8], b: &[u8]| a.strip_prefix(b).is_some_and(|it| it.starts_with(b"/"));
+        let collides = repo.refs().all()?.iter().any(|it| {
+            (it.name == wanted && (it.symbolic || Some(it.id) != self.tip()))
+                || is_below(&it.name, wanted.as_bytes())
+                || is_below(wanted.as_bytes(), &it.name)
+        });
+        Ok(!collides && repo.worktree_using(name)?.is_none())
+    }
+}
+
+impl Repo {
+    /// Whether the default branch, here or on `origin`, has the work of `tip`, even if squashed.
+    pub fn is_merged(&self, tip: ObjectId) -> crate::Result<bool> {
+        let Some((name, local)) = self.default_branch()? else {
+            return Ok(false);
+        };
+        let remote = self.refs().find(format!("refs/remotes/origin/{name}"))?;
+        self.is_in_any(tip, [local].into_iter().chain(remote))
+    }
+
+    /// Whether a reflog shows that a commit was made in this worktree or on its branch.
+    pub fn has_made_commits(&self) -> crate::Result<bool> {
+        const MAKERS: [&str; 4] = ["commit", "cherry-pick", "revert", "am:"];
+        let refs = self.refs();
+        let mut log = refs.log("HEAD".into())?;
+        if let Some(branch) = refs.head()?.branch {
+            log.extend(refs.log(branch.as_ref())?);
+        }
+        Ok((log.iter()).any(|entry| MAKERS.iter().any(|it| entry.message.starts_with_str(it))))
+    }
+
+    fn is_in_any(
+        &self,
+        tip: ObjectId,
+        others: impl IntoIterator<Item = ObjectId>,
+    ) -> crate::Result<bool> {
+        for other in std::collections::BTreeSet::from_iter(others) {
+            if self.is_ancestor(tip, other)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The commits of the refs whose full names `chosen` accepts.
+    pub(super) fn commits_of_refs(
+        &self,
+        chosen: impl Fn(&[u8]) -> bool,
+    ) -> crate::Result<Vec<ObjectId>> {
+        let all = self.refs().all()?;
+        let refs = all.iter().filter(|it| !it.symbolic && chosen(&it.name));
+        Ok((refs.filter_map(|it| self.objects.peel_to(it.id, Kind::Commit).ok()?)).collect())
+    }
+
+    fn worktree_using(&self, branch: &str) -> crate::Result<Option<Worktree>> {
+        let name = full(branch).into();
+        Ok(self.worktrees()?.into_iter().find(|it| {
+            it.own_branch().as_deref() == Some(branch)
+                || branches_being_rebased(&it.git_dir).contains(&name)
+        }))
+    }
+}
+
+pub(super) fn full(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+fn configure(repo: &Repo, git: &GitProgram, args: &[&str]) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let config = git.command(repo.location.top())?;
+        run(config.args(["config", "--local"]).args(args))?;
+        Ok(())
+    };
+    for _ in 1..CONFIG_ATTEMPTS {
+        if attempt().is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(CONFIG_RETRY);
+    }
+    attempt()
+}
