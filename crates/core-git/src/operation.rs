@@ -31,6 +31,20 @@ pub enum OperationKind {
     Bisect,
 }
 
+impl OperationKind {
+    /// What a sentence calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::CherryPick => "cherry-pick",
+            Self::Revert => "revert",
+            Self::Am => "git am",
+            Self::Bisect => "bisect",
+        }
+    }
+}
+
 /// Unfinished work, and how far it has come. What does not apply to its kind is left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Operation {

@@ -52,6 +52,9 @@ pub enum Error {
     /// A hook or its file is at fault.
     #[error(transparent)]
     Hook(#[from] crate::hooks::HookError),
+    /// A worktree may not be removed, or is not in the trash.
+    #[error(transparent)]
+    Removal(#[from] crate::RemovalError),
     /// The repository could not be changed.
     #[error(transparent)]
     Change(#[from] gitward_core_git::change::ChangeError),
@@ -84,6 +87,7 @@ impl Error {
             Self::Port { .. } => "port_unavailable",
             Self::Write { .. } => "io_error",
             Self::Hook(error) => error.code(),
+            Self::Removal(error) => error.code(),
             Self::Change(error) => error.code(),
             Self::Git(error) => error.code(),
             Self::State(error) => error.code(),
@@ -104,6 +108,7 @@ impl Error {
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
             Self::Hook(error) => error.hint(),
+            Self::Removal(error) => error.hint(),
             Self::Change(error) => error.hint(),
             Self::Git(error) => error.hint(),
             Self::State(error) => error.hint(),

@@ -31,9 +31,12 @@ mod managed;
 mod overview;
 mod permissions;
 mod predict;
+mod prune;
+mod remove;
 mod switch;
 #[cfg(feature = "mcp")]
 pub mod tools;
+mod trash;
 mod workspace;
 
 pub use caller::Caller;
@@ -45,4 +48,7 @@ pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, Workspac
 pub use permissions::{Permission, Permissions};
 pub use predict::{PredictRequest, PredictedConflict, Predictions, WorktreePredictions};
 pub use switch::{InteractiveShell, SESSION_VARIABLE, SwitchCause, Switched, shell_init};
+pub use prune::{Kept, Pruned};
+pub use remove::{RemovalError, RemoveRequest, Removed};
+pub use trash::{Restored, Trashed};
 pub use workspace::Workspace;

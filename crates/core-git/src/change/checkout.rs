@@ -14,11 +14,7 @@ impl Repo {
     pub(super) fn refuse_during_operation(&self, what: &str) -> Result<()> {
         let name = match self.operation()?.map(|operation| operation.kind) {
             None | Some(OperationKind::Bisect) => return Ok(()),
-            Some(OperationKind::Merge) => "merge",
-            Some(OperationKind::Rebase) => "rebase",
-            Some(OperationKind::CherryPick) => "cherry-pick",
-            Some(OperationKind::Revert) => "revert",
-            Some(OperationKind::Am) => "git am",
+            Some(kind) => kind.name(),
         };
         Err(ChangeError::refused(
             "operation_in_progress",
