@@ -71,9 +71,12 @@ impl Workspace {
 
     fn reason_to_stay(&self, worktree: &Worktree) -> Result<Option<String>> {
         let repo = self.open(worktree)?;
-        let (Some((default, default_tip)), Some(tip)) = (repo.default_branch()?, repo.refs().head()?.id)
+        let (Some((default, default_tip)), Some(tip)) =
+            (repo.default_branch()?, repo.refs().head()?.id)
         else {
-            return Ok(Some("it has no commit to compare with a default branch".into()));
+            return Ok(Some(
+                "it has no commit to compare with a default branch".into(),
+            ));
         };
         let was_squashed = || -> Result<bool> {
             let on_remote = repo.refs().find(format!("refs/remotes/origin/{default}"))?;

@@ -67,7 +67,9 @@ impl Keepsake {
         if let Some(missing) = (vault.revive(repo, self.needed.iter().map(|id| id.0))?).first() {
             return Err(ChangeError::refused(
                 "history_gone",
-                format!("the worktree builds on history that has been pruned: {missing} is missing"),
+                format!(
+                    "the worktree builds on history that has been pruned: {missing} is missing"
+                ),
                 "Fetch that history again, or copy the files out of the trash by hand.",
             ));
         }

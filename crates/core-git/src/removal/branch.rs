@@ -43,7 +43,12 @@ impl Worktree {
         let rebased = || {
             let state = StateFolder::new(&self.git_dir);
             let folder = (state.folder("rebase-merge")).or_else(|| state.folder("rebase-apply"))?;
-            Some(folder.text("head-name")?.strip_prefix("refs/heads/")?.to_owned())
+            Some(
+                folder
+                    .text("head-name")?
+                    .strip_prefix("refs/heads/")?
+                    .to_owned(),
+            )
         };
         let bisected = || {
             let start = StateFolder::new(&self.git_dir).text("BISECT_START")?;
@@ -59,7 +64,12 @@ impl SavedBranch {
         let mut config = Vec::new();
         for section in sections.into_iter().flatten() {
             let is_local = section.meta().source == gix::config::Source::Local;
-            if is_local && section.header().subsection_name().is_some_and(|it| it == &name) {
+            if is_local
+                && section
+                    .header()
+                    .subsection_name()
+                    .is_some_and(|it| it == &name)
+            {
                 let keys = section.value_names().map(|key| key.to_string());
                 for key in std::collections::BTreeSet::from_iter(keys) {
                     let values = section.values(&key).into_iter();
@@ -114,11 +124,16 @@ impl SavedBranch {
             true => 0,
             false => repo.count_beyond(tip, others)?,
         };
-        if count == 0 || repo.is_merged(tip)? || repo.is_in_any(tip, repo.commits_of_refs(is_local)?)? {
+        if count == 0
+            || repo.is_merged(tip)?
+            || repo.is_in_any(tip, repo.commits_of_refs(is_local)?)?
+        {
             return Ok(None);
         }
         let commits = if count == 1 { "commit" } else { "commits" };
-        Ok(Some(format!("it is not merged: no other branch has the work of its {count} {commits}")))
+        Ok(Some(format!(
+            "it is not merged: no other branch has the work of its {count} {commits}"
+        )))
     }
 
     /// Makes sure that a branch for the worktree exists at the saved commit, and returns its name.
@@ -134,7 +149,14 @@ impl SavedBranch {
             attempt += 1;
         }
         if let (Some(tip), None) = (&self.tip, repo.refs().find(full(&name))?) {
-            let args = ["update-ref", "-m", "gitward: restore", &full(&name), tip, ""];
+            let args = [
+                "update-ref",
+                "-m",
+                "gitward: restore",
+                &full(&name),
+                tip,
+                "",
+            ];
             run(plumbing(git, repo.location.top())?.args(args))?;
         }
         if name == self.name && Self::take(repo, name.clone())?.config.is_empty() {
@@ -148,7 +170,8 @@ impl SavedBranch {
 
     fn can_be_called(&self, repo: &Repo, name: &str) -> Result<bool> {
         let wanted = full(name);
-        let is_below = |a: &[u8], b: &[u8]| a.strip_prefix(b).is_some_and(|it| it.starts_with(b"/"));
+        let is_below =
+            |a: &[u8], b: &[u8]| a.strip_prefix(b).is_some_and(|it| it.starts_with(b"/"));
         let collides = repo.refs().all()?.iter().any(|it| {
             (it.name == wanted && (it.symbolic || Some(it.id) != self.tip()))
                 || is_below(&it.name, wanted.as_bytes())
@@ -185,7 +208,7 @@ impl Repo {
         others: impl IntoIterator<Item = ObjectId>,
     ) -> crate::Result<bool> {
         for other in std::collections::BTreeSet::from_iter(others) {
-            if self.is_ancestor(tip, other)? {
+            if self.is_contained(tip, other)? {
                 return Ok(true);
             }
         }

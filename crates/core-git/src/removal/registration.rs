@@ -66,7 +66,12 @@ impl Repo {
     }
 
     /// Saves into `keep` what gc would take once `worktree`, which is this one, has gone.
-    pub fn prepare_removal(&self, _: &Lock, worktree: &Worktree, keep: &Path) -> Result<Registration> {
+    pub fn prepare_removal(
+        &self,
+        _: &Lock,
+        worktree: &Worktree,
+        keep: &Path,
+    ) -> Result<Registration> {
         let branch = worktree.own_branch().map(|it| SavedBranch::take(self, it));
         let branch = branch.transpose()?;
         let tip = (branch.as_ref()).and_then(|it| Some((it.name.as_str(), it.tip()?)));
@@ -148,7 +153,13 @@ impl Registration {
 
     /// Makes the folder at [`path`](Self::path) a worktree again, on the `branch` that
     /// [`revive`](Self::revive) returned.
-    pub fn move_in(&self, main: &Repo, keep: &Path, branch: Option<&str>, git: &GitProgram) -> Result<()> {
+    pub fn move_in(
+        &self,
+        main: &Repo,
+        keep: &Path,
+        branch: Option<&str>,
+        git: &GitProgram,
+    ) -> Result<()> {
         let (root, kept) = (self.path(), keep.join(GIT_DIR));
         let former = self.former_git_dir(main);
         let mut git_dir = former.clone();
@@ -184,7 +195,13 @@ impl Registration {
 }
 
 /// Has `HEAD`, or the operation that will return to the branch `old`, use `new` instead.
-fn follow_branch(root: &Path, git_dir: &Path, old: &str, new: &str, git: &GitProgram) -> Result<()> {
+fn follow_branch(
+    root: &Path,
+    git_dir: &Path,
+    old: &str,
+    new: &str,
+    git: &GitProgram,
+) -> Result<()> {
     let mentions = [
         ("rebase-merge/head-name", full(old), full(new)),
         ("rebase-apply/head-name", full(old), full(new)),

@@ -53,7 +53,11 @@ impl Repo {
         for (path, staged) in super::submodules::gitlinks(&pending.index) {
             let Some(inner) = self.submodule_at(&path)? else {
                 let listing = path.on_disk(self.root()?).read_dir();
-                files.extend(listing.is_ok_and(|mut all| all.next().is_some()).then_some(path));
+                files.extend(
+                    listing
+                        .is_ok_and(|mut all| all.next().is_some())
+                        .then_some(path),
+                );
                 continue;
             };
             let below = |file: RepoPath| [path.as_ref(), b"/", file.as_ref()].concat();

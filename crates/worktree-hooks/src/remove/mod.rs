@@ -82,7 +82,8 @@ impl Workspace {
         // What outlasts the call must not end with it.
         let lasting = self.with_cancel(&Cancel::default());
         let files = cleared.has_files.then_some(cleared.worktree.path.as_path());
-        let before = lasting.removal_hooks(Trigger::BeforeWorktreeRemove, &cleared.worktree, files)?;
+        let before =
+            lasting.removal_hooks(Trigger::BeforeWorktreeRemove, &cleared.worktree, files)?;
         let before = Arc::new(before);
         let gone = if before.reports().is_empty() {
             self.move_to_trash(cleared, request, caller)?
@@ -94,7 +95,10 @@ impl Workspace {
         };
         gone.after.wait(deadline);
         let hooks = [before.reports(), gone.after.reports()].concat();
-        Ok(Removed { hooks, ..gone.result })
+        Ok(Removed {
+            hooks,
+            ..gone.result
+        })
     }
 
     /// `None` if the deadline comes first. The removal then goes on without the caller.
@@ -110,7 +114,8 @@ impl Workspace {
         let (before, (sender, outcome)) = (Arc::clone(before), mpsc::channel());
         self.in_background(move || {
             let cleared = before.gate().and_then(|()| workspace.clear(&request));
-            let _ = sender.send(cleared.and_then(|it| workspace.move_to_trash(it, &request, caller)));
+            let _ =
+                sender.send(cleared.and_then(|it| workspace.move_to_trash(it, &request, caller)));
         })?;
         while deadline.is_none_or(|deadline| Instant::now() < deadline) {
             if self.cancel.is_cancelled() {
@@ -120,7 +125,9 @@ impl Workspace {
             match outcome.recv_timeout(std::time::Duration::from_millis(50)) {
                 Ok(gone) => return gone.map(Some),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(mpsc::RecvTimeoutError::Disconnected) => return Err(git::Error::Cancelled.into()),
+                Err(mpsc::RecvTimeoutError::Disconnected) => {
+                    return Err(git::Error::Cancelled.into());
+                }
             }
         }
         Ok(None)
@@ -156,18 +163,33 @@ impl Workspace {
         })
     }
 
-    fn move_to_trash(&self, cleared: Cleared, request: &RemoveRequest, caller: Caller) -> Result<Gone> {
+    fn move_to_trash(
+        &self,
+        cleared: Cleared,
+        request: &RemoveRequest,
+        caller: Caller,
+    ) -> Result<Gone> {
         if self.cancel.is_cancelled() {
             return Err(git::Error::Cancelled.into());
         }
-        let Cleared { worktree, repo, has_files, lock } = cleared;
+        let Cleared {
+            worktree,
+            repo,
+            has_files,
+            lock,
+        } = cleared;
         let (main, tracked) = (self.repo()?, repo.tracked()?);
         let above = worktree.path.ancestors().skip(1);
         let above: Vec<_> = above.take_while(|it| self.is_managed(it)).collect();
         let (managed, parents) = (above.split_last())
             .ok_or_else(|| RemovalError::External(printed_folder(&worktree.path)))?;
         let (entry, turn) = Entry::create(&main)?;
-        let filled = entry.fill(&main, &worktree, (&repo, &lock), has_files.then_some(managed));
+        let filled = entry.fill(
+            &main,
+            &worktree,
+            (&repo, &lock),
+            has_files.then_some(managed),
+        );
         let registration = filled.inspect_err(|_| entry.delete_if_empty())?;
         drop(lock);
 
@@ -177,7 +199,9 @@ impl Workspace {
         if !has_files && worktree.path.symlink_metadata().is_ok() {
             warnings.push("The folder was no longer this worktree, and was left alone.".to_owned());
         }
-        let asked = request.delete_branch.then(|| self.delete_branch(&main, &registration, request));
+        let asked = request
+            .delete_branch
+            .then(|| self.delete_branch(&main, &registration, request));
         let delete_branch = matches!(asked, Some(Ok(())));
         warnings.extend(asked.and_then(Result::err));
         let worktree = Worktree {
@@ -187,7 +211,9 @@ impl Workspace {
         let files = entry.files();
         let after = self.removal_hooks(Trigger::AfterWorktreeRemove, &worktree, files.as_deref());
         let after = after.unwrap_or_else(|error| {
-            warnings.push(format!("The after_worktree_remove hooks did not run: {error}."));
+            warnings.push(format!(
+                "The after_worktree_remove hooks did not run: {error}."
+            ));
             Runs::default()
         });
         let result = Removed {
@@ -234,7 +260,12 @@ impl Workspace {
     }
 
     /// The repository's hooks are read from `files`, wherever they are by now, or else from `HEAD`.
-    fn removal_hooks(&self, trigger: Trigger, worktree: &Worktree, files: Option<&Path>) -> Result<Runs> {
+    fn removal_hooks(
+        &self,
+        trigger: Trigger,
+        worktree: &Worktree,
+        files: Option<&Path>,
+    ) -> Result<Runs> {
         let head = worktree.head.as_ref().and_then(|id| id.parse().ok());
         let repo_file = files.map(RepoFile::Folder).or(head.map(RepoFile::Commit));
         self.run_trigger(Event {

@@ -88,16 +88,25 @@ impl RemovalError {
 
 impl Workspace {
     /// The refusals that `force` does not lift.
-    pub(crate) fn refuse_protected(&self, worktree: &Worktree, request: &RemoveRequest) -> Result<()> {
+    pub(crate) fn refuse_protected(
+        &self,
+        worktree: &Worktree,
+        request: &RemoveRequest,
+    ) -> Result<()> {
         let resolved = |path: &Path| resolve_path(path).unwrap_or_else(|_| path.to_owned());
         let root = resolved(&worktree.path);
         let is_inside = |other: &Worktree| {
-            other.git_dir != worktree.git_dir && !other.missing && resolved(&other.path).starts_with(&root)
+            other.git_dir != worktree.git_dir
+                && !other.missing
+                && resolved(&other.path).starts_with(&root)
         };
         let own = worktree.own_branch();
         let is_other = |named: &&String| {
             let short = named.strip_prefix("refs/heads/").unwrap_or(named);
-            !named.is_empty() && own.as_deref().is_none_or(|own| own != short && own != *named)
+            !named.is_empty()
+                && own
+                    .as_deref()
+                    .is_none_or(|own| own != short && own != *named)
         };
         let refusal = if worktree.main {
             RemovalError::Main
@@ -145,15 +154,24 @@ fn causes(work: &UnsavedWork) -> Vec<String> {
     } else if work.detached_commits > 0 {
         let count = work.detached_commits;
         let commits = if count == 1 { "commit" } else { "commits" };
-        causes.push(format!("{count} {commits} on a detached HEAD that no branch has"));
+        causes.push(format!(
+            "{count} {commits} on a detached HEAD that no branch has"
+        ));
     }
     if !work.files.is_empty() {
-        let mut names: Vec<_> = work.files.iter().take(NAMED).map(ToString::to_string).collect();
+        let mut names: Vec<_> = work
+            .files
+            .iter()
+            .take(NAMED)
+            .map(ToString::to_string)
+            .collect();
         let more = work.files.len() - names.len();
         names.extend((more > 0).then(|| format!("and {more} more")));
         causes.push(format!("uncommitted work in {}", names.join(", ")));
     }
     let submodules = work.unpublished_submodules.iter();
-    causes.extend(submodules.map(|it| format!("commits in the submodule {it} that exist nowhere else")));
+    causes.extend(
+        submodules.map(|it| format!("commits in the submodule {it} that exist nowhere else")),
+    );
     causes
 }

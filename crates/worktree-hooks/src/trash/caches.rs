@@ -53,7 +53,8 @@ fn list(folder: &Path) -> io::Result<Listing> {
     for entry in folder.read_dir()? {
         let entry = entry?;
         let (name, kind) = (entry.file_name(), entry.file_type()?);
-        listing.is_repository |= name == ".git" || (name == "HEAD" && folder.join("objects").is_dir());
+        listing.is_repository |=
+            name == ".git" || (name == "HEAD" && folder.join("objects").is_dir());
         listing.is_tagged |= name == TAG && kind.is_file() && has_signature(&entry.path());
         listing.folders.extend(kind.is_dir().then(|| entry.path()));
     }

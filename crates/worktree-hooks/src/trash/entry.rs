@@ -200,12 +200,19 @@ impl Entry {
 /// Makes the annex look like a repository, which `git clean -xdf` leaves alone.
 fn open_annex(annex: &Path) -> io::Result<&Path> {
     if annex.is_symlink() {
-        return Err(io::Error::other(format!("{} is a symlink", annex.display())));
+        return Err(io::Error::other(format!(
+            "{} is a symlink",
+            annex.display()
+        )));
     }
     let git_dir = annex.join(".git");
     fs::create_dir_all(git_dir.join("objects"))?;
     fs::create_dir_all(git_dir.join("refs"))?;
-    write_atomic(&git_dir.join("HEAD"), b"ref: refs/heads/trash\n", Access::Unchanged)?;
+    write_atomic(
+        &git_dir.join("HEAD"),
+        b"ref: refs/heads/trash\n",
+        Access::Unchanged,
+    )?;
     Ok(annex)
 }
 

@@ -65,7 +65,9 @@ impl Workspace {
 impl Entry {
     fn describe(&self) -> Option<Trashed> {
         let registration = self.record().ok()?.registration;
-        let date = self.removed_at.to_zoned_datetime(jiff::tz::TimeZone::system());
+        let date = self
+            .removed_at
+            .to_zoned_datetime(jiff::tz::TimeZone::system());
         Some(Trashed {
             id: self.id(),
             branch: registration.branch().map(str::to_owned),

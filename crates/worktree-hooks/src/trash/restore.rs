@@ -50,7 +50,9 @@ impl Workspace {
         if let Some((old, new)) = registration.branch().zip(branch.as_deref())
             && old != new
         {
-            notes.push(format!("the branch {old} has moved or is in use, so it is on {new}"));
+            notes.push(format!(
+                "the branch {old} has moved or is in use, so it is on {new}"
+            ));
         }
         entry.delete_if_empty();
         Ok(Restored {
@@ -61,7 +63,12 @@ impl Workspace {
     }
 
     /// Leaves a folder at the record's path, and says whether it has the worktree's files.
-    fn put_files_back(&self, entry: &Entry, record: &mut Record, others: &[Worktree]) -> Result<bool> {
+    fn put_files_back(
+        &self,
+        entry: &Entry,
+        record: &mut Record,
+        others: &[Worktree],
+    ) -> Result<bool> {
         let (old_path, files) = (record.registration.path(), entry.files());
         // A removal or restore that was killed leaves the files in place, with no git folder.
         if files.is_none()
