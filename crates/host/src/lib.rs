@@ -6,6 +6,7 @@
 //! - [`Cancel`] asks running work to stop.
 //! - [`resolve_folder`] gives a typed folder its one true name.
 //! - [`visible`] makes untrusted text safe for a terminal.
+//! - [`notify`] shows a desktop notification.
 //!
 //! ```
 //! use gitward_host::Program;
@@ -19,6 +20,7 @@ mod atomic;
 mod cancel;
 mod folder;
 mod lock;
+mod notify;
 mod program;
 mod visible;
 
@@ -26,5 +28,6 @@ pub use atomic::{Access, write_atomic};
 pub use cancel::Cancel;
 pub use folder::{expand_home, resolve_folder, resolve_path};
 pub use lock::FileLock;
+pub use notify::notify;
 pub use program::{Captured, Ending, Output, Program, RunError, Stream};
 pub use visible::{visible, visible_lines};

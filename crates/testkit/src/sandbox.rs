@@ -65,6 +65,7 @@ impl Sandbox {
             ("XDG_CONFIG_HOME", self.home().join(".config")),
             ("XDG_DATA_HOME", self.home().join(".local/share")),
             ("GITWARD_HOME", self.state()),
+            ("GITWARD_NOTIFY", "off".into()),
             ("GIT_CONFIG_NOSYSTEM", "1".into()),
             ("GIT_EDITOR", "true".into()),
             ("GIT_TERMINAL_PROMPT", "0".into()),

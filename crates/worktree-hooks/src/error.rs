@@ -33,6 +33,18 @@ pub enum Error {
         /// Why not.
         problem: &'static str,
     },
+    /// No person has granted what an agent asked for in the workspace at this path.
+    #[error("a person must first run `workspace-mcp permit {}` in {}", .0, .1.display())]
+    NotPermitted(crate::Permission, PathBuf),
+    /// There is no permission of this name.
+    #[error("{0:?} is not a permission: choose worktrees, edit-hooks or run-hooks")]
+    UnknownPermission(String),
+    /// A report's summary has this many bytes, which is too many.
+    #[error("`summary` has {} bytes, and the limit is {}", .0, crate::reports::MAX_SUMMARY_BYTES)]
+    SummaryTooLong(usize),
+    /// The reports' database failed.
+    #[error("cannot use the stored reports: {0}")]
+    Reports(#[source] rusqlite::Error),
     /// A port could not be had.
     #[error("cannot listen on port {port}: {source}")]
     Port {
@@ -84,6 +96,9 @@ impl Error {
             Self::NoMergeBase(_) => "no_merge_base",
             Self::AlreadyServing(_) => "already_serving",
             Self::UnusableFolder { .. } => "invalid_argument",
+            Self::NotPermitted(..) => "not_permitted",
+            Self::UnknownPermission(_) | Self::SummaryTooLong(_) => "invalid_argument",
+            Self::Reports(_) => "state_unavailable",
             Self::Port { .. } => "port_unavailable",
             Self::Write { .. } => "io_error",
             Self::Hook(error) => error.code(),
@@ -105,6 +120,10 @@ impl Error {
             Self::NoMergeBase(_) => "Give the branch that this work started from, or no `base`.",
             Self::AlreadyServing(_) => "Use that server, or stop it first.",
             Self::UnusableFolder { .. } => "Choose a new or empty folder.",
+            Self::NotPermitted(..) => "Ask the user to run that in a terminal, then call again.",
+            Self::UnknownPermission(_) => "Check the spelling.",
+            Self::SummaryTooLong(_) => "Send a shorter summary.",
+            Self::Reports(_) => "Check the free space in the state folder, and try again.",
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
             Self::Hook(error) => error.hint(),

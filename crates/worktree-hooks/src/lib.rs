@@ -34,6 +34,7 @@ mod predict;
 mod prune;
 mod remove;
 mod switch;
+mod reports;
 #[cfg(feature = "mcp")]
 pub mod tools;
 mod trash;
@@ -51,4 +52,5 @@ pub use prune::{Kept, Pruned};
 pub use remove::{RemovalError, RemoveRequest, Removed};
 pub use switch::{InteractiveShell, SESSION_VARIABLE, SwitchCause, Switched, shell_init};
 pub use trash::{Restored, Trashed};
+pub use reports::{Report, ReportFeed, ReportRequest};
 pub use workspace::Workspace;

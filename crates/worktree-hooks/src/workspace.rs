@@ -21,6 +21,8 @@ pub struct Workspace {
     engine: Engine,
     pub(crate) git: GitProgram,
     pub(crate) state: StateDir,
+    /// Granted for this run, besides what is stored.
+    pub(crate) permitted: Vec<crate::Permission>,
     path: PathBuf,
     /// The main checkout, or the bare repository.
     main: PathBuf,
@@ -48,6 +50,7 @@ impl Workspace {
             engine,
             git: GitProgram::default(),
             state,
+            permitted: Vec::new(),
             path: around_bare_root.unwrap_or(&main).to_owned(),
             main,
             cancel: Cancel::default(),
