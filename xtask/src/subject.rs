@@ -1,5 +1,6 @@
 //! What `compare` and `bench` both work on: a server, a repository and kinds of question.
 
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -24,6 +25,9 @@ pub struct Subject {
     /// Use this approval-mcp binary, and do not build a release one.
     #[arg(long, value_name = "PATH")]
     server: Option<PathBuf>,
+    /// Use the binaries in this folder, and do not build release ones.
+    #[arg(long, value_name = "DIR", conflicts_with = "server")]
+    binaries: Option<PathBuf>,
 }
 
 fn kind_names() -> PossibleValuesParser {
@@ -49,12 +53,18 @@ impl Subject {
     }
 
     pub fn server(&self) -> Result<Server> {
-        Ok(Server(match &self.server {
+        self.binary("approval-mcp").map(Server)
+    }
+
+    /// The binary of `app` that the options name, or else a release build.
+    pub fn binary(&self, app: &str) -> Result<PathBuf> {
+        let in_folder = |folder: &PathBuf| folder.join(app).with_extension(EXE_EXTENSION);
+        match (self.server.clone()).or(self.binaries.as_ref().map(in_folder)) {
             Some(path) => {
-                (path.canonicalize()).with_context(|| format!("no server at {}", path.display()))?
+                (path.canonicalize()).with_context(|| format!("no server at {}", path.display()))
             }
-            None => build_release("approval-mcp")?,
-        }))
+            None => build_release(app),
+        }
     }
 }
 

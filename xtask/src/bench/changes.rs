@@ -2,37 +2,27 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use gitward_testkit::{McpClient, TestRepo};
 use serde_json::{Value, json};
 
-use super::{median_ms, wait_until_idle};
+use super::{Running, median_ms, wait_until_idle};
 use crate::subject::Server;
 
 const EDITED_FILES: usize = 3;
 
-/// An app that allows every change. Dropping it ends it.
-struct App(Child);
-
-impl App {
-    fn start(server: &Server, repo: &TestRepo) -> Result<Self> {
-        let mut command = repo.sandbox().command(server.path());
-        command.args(["app", "--policy", "allow"]);
-        let mut app = Self(command.stdout(Stdio::piped()).spawn()?);
-        let mut lines = BufReader::new(app.0.stdout.take().context("no pipe")?).lines();
-        let is_ready = lines.any(|line| line.is_ok_and(|line| line == "Ready"));
-        ensure!(is_ready, "the app did not start");
-        Ok(app)
-    }
-}
-
-impl Drop for App {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
+/// Starts an app that allows every change.
+fn start_app(server: &Server, repo: &TestRepo) -> Result<Running> {
+    let mut command = repo.sandbox().command(server.path());
+    command.args(["app", "--policy", "allow"]);
+    let mut app = Running(command.stdout(Stdio::piped()).spawn()?);
+    let mut lines = BufReader::new(app.0.stdout.take().context("no pipe")?).lines();
+    let is_ready = lines.any(|line| line.is_ok_and(|line| line == "Ready"));
+    ensure!(is_ready, "the app did not start");
+    Ok(app)
 }
 
 /// One round of edits for git, and one like it for the server.
@@ -52,14 +42,14 @@ struct Bench<'a> {
     server: &'a Server,
     repo: &'a TestRepo,
     client: McpClient,
-    app: App,
+    app: Running,
     files: Vec<String>,
 }
 
 pub fn run(server: &Server, repo: &TestRepo, samples: usize) -> Result<()> {
     repo.commit_all("Start from a clean worktree");
     let bench = Bench {
-        app: App::start(server, repo)?,
+        app: start_app(server, repo)?,
         client: server.start(repo),
         files: files_to_edit(repo)?,
         server,
@@ -107,7 +97,7 @@ pub fn run(server: &Server, repo: &TestRepo, samples: usize) -> Result<()> {
 }
 
 /// Plain files, spread over the tree.
-fn files_to_edit(repo: &TestRepo) -> Result<Vec<String>> {
+pub fn files_to_edit(repo: &TestRepo) -> Result<Vec<String>> {
     let listing = repo.git(&["ls-files", "-z"]);
     let is_file = |name: &&str| {
         repo.path()

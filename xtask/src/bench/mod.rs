@@ -5,7 +5,10 @@
 //! if the answer is git's. Changes are timed last, since they add commits.
 
 mod changes;
+mod workspace;
 
+use std::path::Path;
+use std::process::Child;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -47,6 +50,18 @@ pub struct Options {
     /// Time only a stage, a commit and their recovery copies.
     #[arg(long, conflicts_with = "only")]
     changes: bool,
+    /// Time only workspace-mcp: a list of worktrees with status, a creation and a removal.
+    #[arg(long, conflicts_with_all = ["only", "changes", "server"])]
+    workspace: bool,
+}
+
+/// A process that is ended when this is dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
 }
 
 /// How long each contender took over one question.
@@ -68,8 +83,14 @@ struct Bench {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.workspace {
+        let binary = options.subject.binary("workspace-mcp")?;
+        let repo = repository(options)?;
+        print_setting(&binary, &repo, options.samples);
+        return workspace::run(&binary, &repo, options.samples);
+    }
     let mut bench = Bench::prepare(options)?;
-    bench.print_setting(options.samples);
+    print_setting(bench.server.path(), &bench.repo, options.samples);
     if !options.changes {
         time_reads(&mut bench, options)?;
     }
@@ -78,6 +99,41 @@ pub fn run(options: &Options) -> Result<()> {
         changes::run(&bench.server, &bench.repo, options.samples)?;
     }
     Ok(())
+}
+
+fn repository(options: &Options) -> Result<TestRepo> {
+    let subject = &options.subject;
+    let repo = subject.repository(History {
+        seed: subject.seed,
+        commits: options.commits,
+        files: options.files,
+        branches: options.branches,
+    })?;
+    if subject.repo.is_none() {
+        // fast-import's deltas are far worse than those of a real repository.
+        repo.git(&["repack", "--quiet", "-a", "-d", "-f"]);
+    }
+    if options.commit_graph {
+        repo.git(&["commit-graph", "write", "--reachable"]);
+    }
+    settle(std::slice::from_ref(&repo));
+    Ok(repo)
+}
+
+/// git reads every file that is as new as the index, which after a checkout is all of them.
+fn settle(worktrees: &[TestRepo]) {
+    sleep(Duration::from_millis(1_100));
+    for worktree in worktrees {
+        worktree.git(&["update-index", "--refresh", "--force-write-index"]);
+    }
+}
+
+fn print_setting(binary: &Path, repo: &TestRepo, samples: usize) {
+    let commits = repo.git(&["rev-list", "--count", "--all"]);
+    let files = repo.git(&["ls-files"]).lines().count();
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    println!("{} against {}", binary.display(), repo.git(&["--version"]));
+    println!("{commits} commits, {files} files, {cores} cores; medians of {samples} questions\n");
 }
 
 fn time_reads(bench: &mut Bench, options: &Options) -> Result<()> {
@@ -108,22 +164,7 @@ impl Bench {
     fn prepare(options: &Options) -> Result<Self> {
         let subject = &options.subject;
         let server = subject.server()?;
-        let repo = subject.repository(History {
-            seed: subject.seed,
-            commits: options.commits,
-            files: options.files,
-            branches: options.branches,
-        })?;
-        if subject.repo.is_none() {
-            // fast-import's deltas are far worse than those of a real repository.
-            repo.git(&["repack", "--quiet", "-a", "-d", "-f"]);
-        }
-        if options.commit_graph {
-            repo.git(&["commit-graph", "write", "--reachable"]);
-        }
-        // git reads every file that is as new as the index, which after a checkout is all of them.
-        sleep(Duration::from_millis(1_100));
-        repo.git(&["update-index", "--refresh", "--force-write-index"]);
+        let repo = repository(options)?;
         Ok(Self {
             live: server.start(&repo),
             draw: Draw::new(&repo, subject.seed),
@@ -132,20 +173,6 @@ impl Bench {
             warming: Duration::ZERO,
             startups: Vec::new(),
         })
-    }
-
-    fn print_setting(&self, samples: usize) {
-        let commits = self.repo.git(&["rev-list", "--count", "--all"]);
-        let files = self.repo.git(&["ls-files"]).lines().count();
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        println!(
-            "{} against {}",
-            self.server.path().display(),
-            self.repo.git(&["--version"])
-        );
-        println!(
-            "{commits} commits, {files} files, {cores} cores; medians of {samples} questions\n"
-        );
     }
 
     /// Times `count` questions, after one more that only wakes the live server's caches.
