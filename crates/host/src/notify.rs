@@ -51,7 +51,12 @@ fn notifier<'a>(title: &str, body: &str) -> Program<'a> {
         Program::new("osascript").args(["-e", APPLE_SCRIPT, "--", title, body])
     } else if cfg!(windows) {
         Program::new("powershell")
-            .args(["-NoProfile", "-NonInteractive", "-Command", POWERSHELL_SCRIPT])
+            .args([
+                "-NoProfile",
+                "-NonInteractive",
+                "-Command",
+                POWERSHELL_SCRIPT,
+            ])
             .envs([("GITWARD_TITLE", title), ("GITWARD_BODY", body)])
     } else {
         // The body is read as markup, after its backslash escapes have been expanded.

@@ -134,7 +134,10 @@ fn store(db: &mut Connection, values: impl rusqlite::Params) -> rusqlite::Result
     let change = db.transaction()?;
     let insert = "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?) RETURNING *";
     let report = change.query_row(insert, values, Report::from_row)?;
-    change.execute("DELETE FROM reports WHERE id <= ?", [report.id - KEPT_REPORTS])?;
+    change.execute(
+        "DELETE FROM reports WHERE id <= ?",
+        [report.id - KEPT_REPORTS],
+    )?;
     change.commit()?;
     Ok(report)
 }

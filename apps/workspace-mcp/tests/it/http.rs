@@ -1,8 +1,8 @@
 //! `serve`: its port, its token, and whom it answers.
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Lines, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 
 use gitward_testkit::{McpClient, Opening, TestRepo, sdk};
 use gitward_worktree_hooks::default_port;
@@ -11,24 +11,35 @@ use serde_json::json;
 use crate::{add_worktree, command, printed, refusal};
 
 /// A running `serve`, ended on drop.
-struct Served {
+pub struct Served {
     child: Child,
-    url: String,
+    lines: Lines<BufReader<ChildStdout>>,
+    pub url: String,
     port: u16,
 }
 
 impl Served {
-    fn start(repo: &TestRepo, options: &[&str]) -> Self {
+    pub fn start(repo: &TestRepo, options: &[&str]) -> Self {
         let mut serve = command(repo, &[&["serve"], options].concat());
         let mut child = (serve.stdout(Stdio::piped()).stderr(Stdio::piped()))
             .spawn()
             .unwrap();
-        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
         let line = lines.next().unwrap().unwrap();
         let url = line.strip_prefix("Endpoint: ").unwrap().to_owned();
         let port = url.strip_prefix("http://127.0.0.1:").unwrap();
         let port = port.strip_suffix("/mcp").unwrap().parse().unwrap();
-        Self { child, url, port }
+        Self {
+            child,
+            lines,
+            url,
+            port,
+        }
+    }
+
+    /// Waits for its next line on stdout.
+    pub fn next_line(&mut self) -> String {
+        self.lines.next().unwrap().unwrap()
     }
 
     /// Ends it, and returns what it wrote to stderr.

@@ -2,8 +2,15 @@
 
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
+#[cfg(unix)]
+mod commands;
 mod discovery;
 mod http;
+mod lifecycle;
+mod permissions;
+mod reports;
+#[cfg(unix)]
+mod story;
 mod tools;
 
 use std::path::Path;
@@ -46,6 +53,29 @@ fn refusal(mut command: Command) -> String {
 #[track_caller]
 fn call_in(repo: &TestRepo, folder: &Path, tool: &str) -> Value {
     serde_json::from_str(&printed(command_in(repo, folder, &["call", tool]))).unwrap()
+}
+
+/// What a listing command prints with `--json`.
+#[track_caller]
+fn listed(repo: &TestRepo, name: &str) -> Value {
+    serde_json::from_str(&printed(command(repo, &[name, "--json"]))).unwrap()
+}
+
+/// Answers a command's question at a terminal, and returns the question.
+#[cfg(unix)]
+#[track_caller]
+fn answer(command: Command, yes: bool) -> String {
+    let mut terminal = gitward_testkit::Terminal::start(command);
+    let question = terminal.expect("[y/N]");
+    terminal.press(if yes { "y\n" } else { "\n" });
+    assert_eq!(terminal.wait().success(), yes, "{}", terminal.screen());
+    question
+}
+
+fn column(list: &Value, field: &str) -> Value {
+    (list.as_array().unwrap().iter())
+        .map(|item| item[field].clone())
+        .collect()
 }
 
 /// Adds a worktree at `path`, relative to `repo`, on a new branch named after its folder.

@@ -3,16 +3,10 @@
 use gitward_testkit::{Fingerprint, History, McpClient, Opening, TestRepo, dirty};
 use serde_json::{Value, json};
 
-use crate::{add_worktree, command};
+use crate::{add_worktree, column, command};
 
 fn client(repo: &TestRepo) -> McpClient {
     McpClient::stdio(command(repo, &["stdio"]), Opening::Handshake)
-}
-
-fn column(list: &Value, field: &str) -> Value {
-    (list.as_array().unwrap().iter())
-        .map(|item| item[field].clone())
-        .collect()
 }
 
 #[test]
@@ -168,4 +162,12 @@ fn only_the_root_of_a_listed_worktree_is_accepted() {
             .call(tool, json!({"worktreePath": with_slash}))
             .unwrap();
     }
+}
+
+#[test]
+fn the_listing_is_as_reviewed_and_small() {
+    let tools = client(&TestRepo::empty()).tools();
+    insta::assert_json_snapshot!(tools);
+    let bytes = json!(tools).to_string().len();
+    assert!(bytes < 16_000, "{bytes} bytes");
 }
