@@ -59,7 +59,8 @@ impl Report {
     }
 
     pub(crate) fn is_older_than(&self, time: SystemTime) -> bool {
-        (self.reported_at.parse::<Timestamp>()).is_ok_and(|at| SystemTime::from(at) < time)
+        (self.reported_at.parse::<Timestamp>())
+            .is_ok_and(|at| Timestamp::try_from(time).is_ok_and(|time| at < time))
     }
 
     fn from_row(row: &Row<'_>) -> rusqlite::Result<Self> {

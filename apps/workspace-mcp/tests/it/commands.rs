@@ -149,11 +149,31 @@ fn switch_prints_only_the_path_and_the_shell_function_goes_there() {
     assert_eq!(a.read("switched"), b"x\n");
 
     let binary = std::path::Path::new(env!("CARGO_BIN_EXE_workspace-mcp"));
-    let script = r#"PATH=$0:$PATH; eval "$(workspace-mcp shell-init bash)"; workspace-mcp switch a >&2; pwd"#;
+    let script = r#"PATH=$0:$PATH; eval "$(workspace-mcp shell-init bash)"; wsw a; pwd"#;
     let mut shell = repo.sandbox().command("bash");
     shell
         .args(["-c", script])
         .arg(binary.parent().unwrap())
         .current_dir(repo.path());
     assert_eq!(printed(shell), a.path().to_str().unwrap());
+}
+
+#[test]
+fn by_default_a_switch_hook_follows_a_creation_and_not_a_removal() {
+    let repo = TestRepo::base();
+    commit_hook(
+        &repo,
+        "after_worktree_switch",
+        r#"echo $SPROUTGIT_WORKTREE_BRANCH >>"$HOME/went""#,
+    );
+    answer(command(&repo, &["trust", "--all"]), true);
+    let a = TestRepo::at(
+        repo.sandbox(),
+        printed(command(&repo, &["switch", "a", "--create"])),
+    );
+    let mut leave = command_in(&repo, ".".as_ref(), &["switch", "main", "--remove"]);
+    leave.current_dir(a.path());
+    assert_eq!(printed(leave), repo.path().to_str().unwrap());
+    assert!(!a.path().exists());
+    assert_eq!(repo.read(repo.sandbox().home().join("went")), b"a\n");
 }

@@ -52,7 +52,7 @@ fn an_unmerged_branch_stays_and_the_result_says_why() {
     a.commit_file("g", "g\n", "work");
     let removed = agent.remove(&a, json!({"deleteBranch": true})).unwrap();
     assert_eq!(removed["deleteBranch"], false);
-    assert!(removed[BRANCH_KEPT].is_string(), "{removed}");
+    assert!(removed["warning"].is_string(), "{removed}");
     assert_eq!(agent.branches(), "a\nmain");
     assert!(!a.path().exists());
 }
@@ -68,7 +68,7 @@ fn a_merged_or_squashed_branch_goes_with_no_warning() {
         agent.repo.commit_all("merge");
         let removed = agent.remove(&a, json!({"deleteBranch": true})).unwrap();
         assert_eq!(removed["deleteBranch"], true, "{removed}");
-        assert!(removed[BRANCH_KEPT].is_null());
+        assert!(removed["warning"].is_null());
         assert_eq!(agent.branches(), "main");
     }
 }

@@ -3,7 +3,7 @@
 use gitward_mcp_protocol::{Annotations, Tool, ToolSet};
 
 use super::Binder;
-use crate::{Permission, Workspace};
+use crate::{Caller, Permission, Workspace};
 
 pub(super) fn tools(anyone: Binder<'_>) -> ToolSet {
     let list = Tool::declare(
@@ -27,7 +27,9 @@ pub(super) fn tools(anyone: Binder<'_>) -> ToolSet {
     ToolSet::from_iter([
         anyone.bind(list, Workspace::list_hooks),
         anyone.bind(runs.waits(), Workspace::list_hook_runs),
-        (anyone.needing(Permission::RunHooks)).bind(run.waits(), Workspace::run_hook),
+        (anyone.needing(Permission::RunHooks)).bind(run.waits(), |workspace, request| {
+            workspace.run_hook(request, Caller::Agent)
+        }),
     ])
     .merge(editing(anyone.needing(Permission::EditHooks)))
 }

@@ -29,9 +29,11 @@ pub(super) fn tools(anyone: Binder<'_>) -> ToolSet {
     let permitted = anyone.needing(Permission::Worktrees);
     ToolSet::from_iter([
         permitted.bind(create.waits(), |workspace, request| {
-            workspace.create_worktree(request, Caller::Tool)
+            workspace.create_worktree(request, Caller::Agent)
         }),
-        permitted.bind(remove.waits(), Workspace::remove_worktree),
+        permitted.bind(remove.waits(), |workspace, request| {
+            workspace.remove_worktree(request, Caller::Agent)
+        }),
         anyone.bind(report, report_and_notify),
     ])
 }

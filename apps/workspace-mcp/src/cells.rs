@@ -1,0 +1,24 @@
+//! Values as they appear in a table.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+const SHORT_TEXT: usize = 40;
+
+/// An RFC 3339 time, in the user's zone.
+pub fn local_time(time: &str) -> String {
+    let local = |at: Timestamp| {
+        at.to_zoned_datetime(TimeZone::system())
+            .strftime("%F %T")
+            .to_string()
+    };
+    time.parse().map_or_else(|_| time.to_owned(), local)
+}
+
+/// The start of a text's first line.
+pub fn shortened(text: &str) -> String {
+    let text = text.trim();
+    let line = text.lines().next().unwrap_or_default();
+    let start: String = line.chars().take(SHORT_TEXT).collect();
+    if start == text { start } else { start + "…" }
+}

@@ -1,0 +1,71 @@
+//! Removed worktrees.
+
+use gitward_cli_kit::{Failure, Listing, Person, print_line, print_note, table};
+use gitward_worktree_hooks::{Trashed, Workspace};
+
+use crate::cells::local_time;
+use crate::worktrees::print_path;
+
+const HEADER: [&str; 4] = ["ID", "REMOVED", "BRANCH", "PATH"];
+const EMPTY: &str = "The trash is empty.";
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// List the removed worktrees, which are kept for seven days
+    Trash {
+        /// Delete them for good
+        #[arg(long, conflicts_with = "json")]
+        empty: bool,
+        /// Do not ask first
+        #[arg(long, requires = "empty")]
+        yes: bool,
+        #[command(flatten)]
+        listing: Listing,
+    },
+    /// Bring a removed worktree back, and print its path
+    Restore {
+        /// An id from `trash`
+        id: String,
+    },
+}
+
+impl Command {
+    pub fn run(self, workspace: &Workspace) -> Result<(), Failure> {
+        match self {
+            Self::Trash {
+                empty: true, yes, ..
+            } => empty(workspace, yes),
+            Self::Trash { listing, .. } => listing.print(&workspace.trash()?, HEADER, row, EMPTY),
+            Self::Restore { id } => {
+                let restored = workspace.restore(&id)?;
+                restored.notes.iter().for_each(print_note);
+                print_path(&restored.worktree_path)
+            }
+        }
+    }
+}
+
+fn empty(workspace: &Workspace, is_confirmed: bool) -> Result<(), Failure> {
+    let trashed = workspace.trash()?;
+    if !is_confirmed && !trashed.is_empty() {
+        Person::needed_to("empty the trash", "Add --yes to do it unattended.")?.confirm(
+            format_args!(
+                "{}\nDelete these for good, with their uncommitted and ignored files?",
+                table(HEADER, trashed.iter().map(row)),
+            ),
+        )?;
+    }
+    match workspace.empty_trash()?.len() {
+        0 => print_line(EMPTY),
+        count => print_line(format_args!("Deleted {count} for good.")),
+    }
+}
+
+fn row(trashed: &Trashed) -> [String; 4] {
+    [
+        trashed.id.clone(),
+        local_time(&trashed.date),
+        trashed.branch.as_deref().unwrap_or("(detached)").to_owned(),
+        trashed.path.clone(),
+    ]
+}
