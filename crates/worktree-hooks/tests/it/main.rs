@@ -2,3 +2,4 @@
 
 mod hook_files;
 mod hook_runs;
+mod predict;

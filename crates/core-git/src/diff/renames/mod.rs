@@ -37,9 +37,12 @@ impl Renames {
         Self::configured(config, &["status", "diff"], 1000)
     }
 
-    /// As `git merge` is configured.
+    /// As `git merge` is configured. In git 2.47 no setting turns its rename detection off.
     pub fn for_merge(config: &Config) -> Self {
-        Self::configured(config, &["merge", "diff"], 7000)
+        Self {
+            enabled: true,
+            ..Self::configured(config, &["merge", "diff"], 7000)
+        }
     }
 
     fn configured(config: &Config, sections: &[&str], usual_limit: u64) -> Self {
