@@ -7,8 +7,8 @@ use gix::attrs::StateRef;
 use gix::bstr::BString;
 
 use super::settle::{Merge, Purpose};
-use super::table::{File, OURS};
-use super::text::{self, Overlaps};
+use super::table::{File, OURS, THEIRS, branch_label};
+use super::text::{self, Markers, Overlaps};
 use crate::cache::Fact;
 use crate::diff::{Contents, Place, Unstored, Version, is_binary, is_regular, is_same_type};
 use crate::objects::{Blob, Entry, Mode};
@@ -189,7 +189,8 @@ impl<'a> Merger<'a> {
         let objects = &self.repo.objects;
         let [base, ours, theirs] =
             files.map(|file| file.map_or(&[][..], |file| file.entry.id.as_bytes()));
-        let key = objects.key_of(&[base, ours, theirs, &[overlaps as u8]]);
+        let markers = markers(files);
+        let key = objects.key_of(&[base, ours, theirs, &[overlaps as u8], &markers.concat()]);
         if let Some(known) = objects.known_fact(key) {
             return Ok(Some(known));
         }
@@ -204,7 +205,8 @@ impl<'a> Merger<'a> {
             // A file on disk may have been saved again since it was given its id.
             is_as_named &= blob_id(objects.hash, &text.0)? == file.entry.id;
         }
-        let (content, is_clean) = text::merge(texts.each_ref().map(|text| &text.0[..]), overlaps);
+        let (content, is_clean) =
+            text::merge(texts.each_ref().map(|text| &text.0[..]), overlaps, &markers);
         let merged = MergedText {
             id: blob_id(objects.hash, &content)?,
             content: Arc::new(Blob(content)),
@@ -242,6 +244,31 @@ impl Merged {
             is_clean: true,
         }
     }
+}
+
+/// As in a virtual base, which is the only place where they last. A renamed file's paths are added.
+fn markers(files: [Option<&File>; 3]) -> Markers {
+    let paths = files.map(|file| file.map(|file| &file.path));
+    let is_renamed = paths
+        .iter()
+        .flatten()
+        .any(|path| Some(*path) != paths[OURS]);
+    let line = |marker: &str, side: usize| {
+        let path = paths[side]
+            .filter(|_| is_renamed)
+            .map(|path| format!(":{path}"));
+        format!(
+            "{marker} {}{}\n",
+            branch_label(side),
+            path.unwrap_or_default()
+        )
+        .into_bytes()
+    };
+    [
+        line("<<<<<<<<<", OURS),
+        b"=========\n".to_vec(),
+        line(">>>>>>>>>", THEIRS),
+    ]
 }
 
 fn with_id(file: &File, id: ObjectId) -> File {

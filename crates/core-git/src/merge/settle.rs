@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::content::Merger;
 use super::files::{Files, below};
 use super::folders::FolderRenames;
-use super::table::{BASE, OURS, Row, THEIRS, Table};
+use super::table::{BASE, OURS, Row, THEIRS, Table, branch_label};
 use crate::diff::{Contents, Place, is_same_type};
 use crate::objects::Entry;
 use crate::{Repo, RepoPath, Result};
@@ -97,11 +97,21 @@ impl<'a> Merge<'a> {
         for (path, row) in table.rows.into_iter().rev() {
             let (mut entry, is_clean) = self.settle_row(&path, &row, merger)?;
             let is_filled = |(_, entry): (_, &Option<Entry>)| entry.is_some();
-            let is_displaced = entry.is_some() && below(&settled, &path).any(is_filled);
-            if is_displaced {
-                entry = None;
+            let is_folder = below(&settled, &path).any(is_filled);
+            let displaced = entry.take_if(|_| is_folder);
+            if displaced.is_some() {
+                let branch = if row.versions[OURS].is_some() {
+                    OURS
+                } else {
+                    THEIRS
+                };
+                let aside = format!("~{}", branch_label(branch));
+                settled.insert(
+                    RepoPath::from_git([path.as_ref(), aside.as_bytes()].concat()),
+                    displaced,
+                );
             }
-            if !is_clean || is_displaced || row.disputed {
+            if displaced.is_some() || !is_clean || (row.disputed && !is_folder) {
                 conflicts.insert(path.clone());
             }
             settled.insert(path, entry);

@@ -15,6 +15,12 @@ pub(super) fn opposite(side: usize) -> usize {
     OURS + THEIRS - side
 }
 
+/// What git calls a side in a virtual base. The words end up in file names and conflict markers,
+/// and so have a say in which files count as renamed.
+pub(super) fn branch_label(side: usize) -> String {
+    format!("Temporary merge branch {side}")
+}
+
 /// A version of a file, and where its content can be read.
 #[derive(Clone)]
 pub(super) struct File {

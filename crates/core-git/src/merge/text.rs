@@ -17,7 +17,8 @@ pub(super) enum Overlaps {
     Joined,
 }
 
-const MARKERS: [&[u8]; 3] = [b"<<<<<<<<< ours\n", b"=========\n", b">>>>>>>>> theirs\n"];
+/// The lines that open, divide and close a conflict.
+pub(super) type Markers = [Vec<u8>; 3];
 
 /// One side's edits, taken in order.
 struct Edits<'a> {
@@ -60,7 +61,11 @@ impl<'a> Edits<'a> {
 }
 
 /// Merges base, ours and theirs. Returns the text, and whether it is free of conflicts.
-pub(super) fn merge([base, ours, theirs]: [&[u8]; 3], overlaps: Overlaps) -> (Vec<u8>, bool) {
+pub(super) fn merge(
+    [base, ours, theirs]: [&[u8]; 3],
+    overlaps: Overlaps,
+    markers: &Markers,
+) -> (Vec<u8>, bool) {
     let mut sides = [Edits::new(base, ours), Edits::new(base, theirs)];
     let (mut merged, mut is_clean, mut written) = (Vec::new(), true, 0);
     loop {
@@ -89,7 +94,7 @@ pub(super) fn merge([base, ours, theirs]: [&[u8]; 3], overlaps: Overlaps) -> (Ve
             _ if may_agree && our == their => merged.extend(our),
             _ => {
                 is_clean &= overlaps == Overlaps::Joined;
-                push_overlap(&mut merged, &our, &their, overlaps);
+                push_overlap(&mut merged, &our, &their, overlaps, markers);
             }
         }
     }
@@ -100,6 +105,7 @@ fn push_overlap<'a>(
     ours: &[&'a [u8]],
     theirs: &[&'a [u8]],
     overlaps: Overlaps,
+    markers: &'a Markers,
 ) {
     let is_shared = |(a, b): &(&&[u8], &&[u8])| a == b && overlaps != Overlaps::Whole;
     let head = ours.iter().zip(theirs).take_while(is_shared).count();
@@ -108,7 +114,7 @@ fn push_overlap<'a>(
     let markers = if overlaps == Overlaps::Joined {
         [&[][..]; 3]
     } else {
-        MARKERS
+        markers.each_ref().map(Vec::as_slice)
     };
     merged.extend(&ours[..head]);
     for (marker, side) in markers.into_iter().zip([ours, theirs]) {
