@@ -55,17 +55,11 @@ impl Workspace {
     ///
     /// `from` is the shell's folder, and `session` any text that tells it from other shells.
     pub fn switch(&self, branch: &str, from: &Path, session: Option<&str>) -> Result<Switched> {
-        let mut worktrees = checkouts(&self.repo()?)?.into_iter();
-        let target = match worktrees.find(|known| known.branch.as_deref() == Some(branch)) {
-            Some(target) => target,
-            // A detached worktree can only be named by its path.
-            None => self.find_worktree(branch)?,
-        };
-        self.switch_to(&target, SwitchCause::Request, from, session)
+        let to = self.worktree_path_named(branch, from)?;
+        self.switch_because(SwitchCause::Request, &to, from, session)
     }
 
-    /// Like [`switch`](Self::switch), for a shell that moves to the worktree at `to` because of a
-    /// creation or a removal.
+    /// Like [`switch`](Self::switch), for a shell that moves to the worktree at `to` for any cause.
     pub fn switch_because(
         &self,
         cause: SwitchCause,
@@ -73,16 +67,7 @@ impl Workspace {
         from: &Path,
         session: Option<&str>,
     ) -> Result<Switched> {
-        self.switch_to(&self.find_worktree(to)?, cause, from, session)
-    }
-
-    fn switch_to(
-        &self,
-        target: &Worktree,
-        cause: SwitchCause,
-        from: &Path,
-        session: Option<&str>,
-    ) -> Result<Switched> {
+        let target = &self.find_worktree(to)?;
         self.open(target)?;
         let initiating_worktree = self.worktree_around(from)?;
         let session = session.filter(|id| !id.is_empty());

@@ -5,6 +5,7 @@
 #[cfg(unix)]
 mod commands;
 mod discovery;
+mod hook_processes;
 mod http;
 mod lifecycle;
 mod permissions;
