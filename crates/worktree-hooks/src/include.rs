@@ -44,7 +44,9 @@ impl Workspace {
     /// Copies into `worktree`, and replaces nothing there.
     pub(crate) fn copy_included(&self, worktree: &Path) -> Result<Copied> {
         let repo = self.repo()?;
-        let included = repo.included_files(worktree, &[self.path().join(OWN_FOLDER)])?;
+        let mut left_out = self.managed_folders();
+        left_out.push(self.path().join(OWN_FOLDER));
+        let included = repo.included_files(worktree, &left_out)?;
         let copier = Copier {
             from: repo.location().top(),
             to: worktree,

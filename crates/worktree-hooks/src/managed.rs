@@ -20,12 +20,17 @@ impl Workspace {
         resolved(chosen.unwrap_or_else(|| self.path().join(DEFAULT_FOLDER)))
     }
 
-    /// Whether the worktree at `path` is in the managed folder, or in one that was so before.
-    pub(crate) fn is_managed(&self, path: &Path) -> bool {
+    /// The managed folder, and every one that was so before.
+    pub(crate) fn managed_folders(&self) -> Vec<PathBuf> {
         let mut folders = self.chosen_folders().unwrap_or_default();
         folders.push(self.path().join(DEFAULT_FOLDER));
+        folders.into_iter().map(resolved).collect()
+    }
+
+    /// Whether the worktree at `path` is in one of the managed folders.
+    pub(crate) fn is_managed(&self, path: &Path) -> bool {
         let path = resolved(path.to_owned());
-        (folders.into_iter()).any(|folder| path.starts_with(resolved(folder)))
+        (self.managed_folders().iter()).any(|folder| path.starts_with(folder))
     }
 
     /// Sends new worktrees to `folder`, which may be relative to the workspace, and returns it

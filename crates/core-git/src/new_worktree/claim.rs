@@ -10,11 +10,12 @@ use gitward_host::{Access, FileLock, write_atomic};
 use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
+use super::leftover::{has_index, may_hold_work};
 use super::plan::is_using;
 use super::{Result, WorktreePlan};
 use crate::change::{ChangeError, private_folder};
 use crate::git_program::GitProgram;
-use crate::{Location, Repo, Worktree};
+use crate::{Repo, Worktree};
 
 const RECORD: &str = "record.json";
 const LOCK: &str = "alive";
@@ -71,7 +72,7 @@ impl Claim {
         {
             // One that cannot be cleared must not stop every other worktree from being made.
             let _ = match claim.worktree(repo)? {
-                Some(worktree) if claim.may_hold_work(repo, &worktree) => claim.release(repo),
+                Some(worktree) if may_hold_work(repo, &worktree) => claim.release(repo),
                 _ => claim.take_back(repo, git),
             };
         }
@@ -140,24 +141,6 @@ impl Claim {
         Ok(repo.worktrees()?.into_iter().find(is_ours))
     }
 
-    fn may_hold_work(&self, repo: &Repo, worktree: &Worktree) -> bool {
-        let is_as_checked_out = || {
-            let added = repo.open_related(Location::of_worktree(&worktree.path)?);
-            let added = added.ok()?;
-            let has_moved = added
-                .refs()
-                .log("HEAD".into())
-                .ok()?
-                .iter()
-                .any(|entry| !entry.old.is_null() && entry.old != entry.new);
-            let is_edited = !added.addable(&Default::default()).ok()?.tracked.is_empty();
-            let is_staged = added.pending(added.refs().head().ok()?.id, false).ok()?;
-            let is_staged = !is_staged.staged.is_empty();
-            Some(!has_moved && !is_edited && !is_staged && !added.has_other_files().ok()?)
-        };
-        has_index(worktree) && !worktree.missing && is_as_checked_out() != Some(true)
-    }
-
     /// Deletes the branch if this attempt made it, and nobody has moved it or is using it.
     fn delete_branch(&self, repo: &Repo, git: &GitProgram) -> Result<()> {
         let name = &self.record.branch;
@@ -181,11 +164,6 @@ impl Claim {
 
 fn claims_folder(repo: &Repo) -> Result<PathBuf> {
     Ok(private_folder(&repo.location.common_dir)?.join("adding"))
-}
-
-/// git writes the index once every file is checked out.
-fn has_index(worktree: &Worktree) -> bool {
-    worktree.git_dir.join("index").exists()
 }
 
 fn remove_all(folder: &Path) -> Result<()> {

@@ -9,6 +9,7 @@
 
 mod checkout;
 mod claim;
+mod leftover;
 mod plan;
 mod register;
 mod vouch;

@@ -7,8 +7,9 @@ use gix::glob::pattern::Case;
 
 use super::disk::{Folder, Kind, is_denied};
 use super::ignore::{IgnoreFile, IgnoreStack};
-use super::rule_files::Subject;
+use super::rule_files::{Rules, Subject};
 use super::{Index, Settings, map_each};
+use crate::cache::Sources;
 use crate::{Error, Repo, RepoPath, Result};
 
 const INCLUDE_FILE: &str = ".worktreeinclude";
@@ -32,7 +33,7 @@ struct Verdict {
 struct Search<'a> {
     repo: &'a Repo,
     root: &'a Path,
-    rules: Arc<IgnoreFile>,
+    rules: IgnoreFile,
     case: Case,
     index: Arc<Index>,
     destination_index: Arc<Index>,
@@ -50,7 +51,7 @@ impl Repo {
         let Some(root) = &self.location.root else {
             return Ok(Vec::new());
         };
-        let Some(rules) = self.rules_at(&root.join(INCLUDE_FILE))? else {
+        let Some(rules) = self.include_rules(&root.join(INCLUDE_FILE))? else {
             return Ok(Vec::new());
         };
         let worktrees = self.worktrees()?.into_iter().map(|other| other.path);
@@ -76,24 +77,12 @@ impl Repo {
         })
     }
 
-    /// Whether the worktree holds any file, ignored or not, that is not in the index.
-    pub(crate) fn has_other_files(&self) -> Result<bool> {
-        let (root, index) = (self.root()?, self.index()?);
-        let mut waiting = vec![Vec::new()];
-        while let Some(prefix) = waiting.pop() {
-            let names = Folder::at(root, &prefix)
-                .and_then(|folder| folder.as_ref().map_or(Ok(Vec::new()), names_in));
-            for (name, kind) in names.map_err(|error| Error::io(root, error))? {
-                let path = [prefix.as_slice(), &name].concat();
-                match kind {
-                    _ if path == b".git" => {}
-                    Kind::Folder => waiting.push([path.as_slice(), b"/"].concat()),
-                    _ if index.find(&path).is_none() => return Ok(true),
-                    _ => {}
-                }
-            }
-        }
-        Ok(false)
+    /// Unlike git's own files of rules, this one may be UTF-16, as PowerShell writes it.
+    fn include_rules(&self, file: &Path) -> Result<Option<IgnoreFile>> {
+        Ok(Sources::default().read(file)?.map(|content| {
+            let (text, ..) = encoding_rs::UTF_8.decode(&content);
+            IgnoreFile::parse(self.config.hash.null(), text.as_bytes())
+        }))
     }
 }
 

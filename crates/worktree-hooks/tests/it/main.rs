@@ -1,5 +1,6 @@
 //! Workspaces, tried on real repositories.
 
+mod creating;
 mod hook_files;
 mod hook_runs;
 mod predict;
