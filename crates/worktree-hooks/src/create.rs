@@ -11,8 +11,7 @@ use gitward_host::Cancel;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::hooks::run::{Event, HookReport, Runs};
-use crate::hooks::{RepoFile, Trigger};
+use crate::hooks::{Event, HookReport, RepoFile, Runs, Trigger};
 use crate::include::Copied;
 use crate::{Caller, Error, Result, Workspace};
 

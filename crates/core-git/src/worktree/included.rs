@@ -81,7 +81,7 @@ impl Repo {
     fn include_rules(&self, file: &Path) -> Result<Option<IgnoreFile>> {
         Ok(Sources::default().read(file)?.map(|content| {
             let (text, ..) = encoding_rs::UTF_8.decode(&content);
-            IgnoreFile::parse(self.config.hash.null(), text.as_bytes())
+            IgnoreFile::parse(self.config.hash.null(), text.replace('\r', "\n").as_bytes())
         }))
     }
 }

@@ -6,6 +6,9 @@ use std::process::Command;
 
 use super::*;
 
+/// Kills the process that [`creator`] started, and no other.
+const KILL: &str = r#"test -z "$CREATOR" || kill -9 "$CREATOR"; cat"#;
+
 fn git_hook(repo: &TestRepo, file: &str, script: &str) {
     repo.write(file, format!("#!/bin/sh\n{script}\n"));
     fs::set_permissions(repo.path().join(file), Permissions::from_mode(0o755)).expect("a mode");
@@ -89,7 +92,7 @@ fn sixteen_processes_succeed() {
 
 /// Kills a create from within, and waits until its git has gone too.
 fn kill_create(repo: &TestRepo, during: impl Fn(&TestRepo, &str)) {
-    during(repo, r#"test -z "$CREATOR" || kill -9 "$CREATOR"; cat"#);
+    during(repo, KILL);
     assert!(!creator(repo, "a").status().expect("a run").success());
     for claim in (repo.path().join(".git/gitward/adding").read_dir()).expect("claims") {
         gitward_host::FileLock::acquire(&claim.expect("a claim").path().join("alive")).expect("it");
@@ -104,6 +107,7 @@ fn the_next_create_clears_what_a_killed_one_left() {
     };
     for during in [branch_made, smudge, post_checkout] {
         let repo = TestRepo::base();
+        during(&repo, KILL);
         let before = traces(&repo);
         kill_create(&repo, during);
         assert_ne!(traces(&repo), before);

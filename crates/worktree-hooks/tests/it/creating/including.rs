@@ -11,7 +11,12 @@ fn what_is_both_ignored_and_matched_is_copied() {
     let rules = ".env*\n# keys\n!.env.prod\nnode_modules/\n/conf/*.key\nnotes\n";
     let windows = format!("\u{feff}{}", rules.replace('\n', "\r\n"));
     let utf16 = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for rules in [rules.into(), windows.into_bytes(), utf16] {
+    for rules in [
+        rules.into(),
+        windows.into_bytes(),
+        utf16,
+        rules.replace('\n', "\r").into(),
+    ] {
         let repo = TestRepo::base();
         repo.write(".gitignore", ".env*\nnode_modules\n*.log\n");
         repo.commit_file("conf/.gitignore", "*.key\n", "ignore");
