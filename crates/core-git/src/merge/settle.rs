@@ -29,6 +29,9 @@ pub(super) struct Merge<'a> {
     pub purpose: Purpose,
 }
 
+/// What each changed path ends up holding.
+type Settled = BTreeMap<RepoPath, Option<Entry>>;
+
 pub(super) struct Outcome {
     pub conflicts: BTreeSet<RepoPath>,
     pub files: Files,
@@ -89,7 +92,7 @@ impl<'a> Merge<'a> {
         &self,
         changes: [&Changes; 2],
         merger: &mut Merger<'_>,
-    ) -> Result<(BTreeSet<RepoPath>, BTreeMap<RepoPath, Option<Entry>>)> {
+    ) -> Result<(BTreeSet<RepoPath>, Settled)> {
         let mut table = Table::new(changes[0], changes[1]);
         self.follow_renames(&mut table, changes, merger)?;
         let (mut conflicts, mut settled) = (table.unplaced, BTreeMap::new());
