@@ -18,6 +18,8 @@ use crate::{Repo, Worktree, printed_folder};
 /// git gives up at once if another program is writing the configuration.
 const CONFIG_ATTEMPTS: usize = 20;
 const CONFIG_RETRY: Duration = Duration::from_millis(15);
+/// A branch that lacks this many of the commits that another builds on is not searched for its work.
+const FAR_BEHIND: usize = 200;
 
 /// What came of asking for a branch to be deleted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +70,7 @@ impl SavedBranch {
                 && section
                     .header()
                     .subsection_name()
-                    .is_some_and(|it| it == &name)
+                    .is_some_and(|it| it == name)
             {
                 let keys = section.value_names().map(|key| key.to_string());
                 for key in std::collections::BTreeSet::from_iter(keys) {
@@ -117,17 +119,8 @@ impl SavedBranch {
         let Some(tip) = self.tip().filter(|_| !force) else {
             return Ok(None);
         };
-        let own = full(name);
-        let is_local = |it: &[u8]| it.starts_with(b"refs/heads/") && it != own.as_bytes();
-        let others = repo.commits_of_refs(|it| is_local(it) || it.starts_with(b"refs/remotes/"))?;
-        let count = match others.contains(&tip) {
-            true => 0,
-            false => repo.count_beyond(tip, others)?,
-        };
-        if count == 0
-            || repo.is_merged(tip)?
-            || repo.is_in_any(tip, repo.commits_of_refs(is_local)?)?
-        {
+        let count = repo.count_unmerged(name, tip)?;
+        if count == 0 {
             return Ok(None);
         }
         let commits = if count == 1 { "commit" } else { "commits" };
@@ -200,6 +193,31 @@ impl Repo {
             log.extend(refs.log(branch.as_ref())?);
         }
         Ok((log.iter()).any(|entry| MAKERS.iter().any(|it| entry.message.starts_with_str(it))))
+    }
+
+    /// How many commits only `branch` has; none if their work is in another branch all the same.
+    fn count_unmerged(&self, branch: &str, tip: ObjectId) -> crate::Result<usize> {
+        let own = full(branch);
+        let is_local = |it: &[u8]| it.starts_with(b"refs/heads/") && it != own.as_bytes();
+        let locals = self.commits_of_refs(is_local)?;
+        if locals.contains(&tip) {
+            return Ok(0);
+        }
+        let is_lasting =
+            |it: &[u8]| it.starts_with(b"refs/remotes/") || it.starts_with(b"refs/tags/");
+        let count = self.count_beyond(
+            tip,
+            [&locals[..], &self.commits_of_refs(is_lasting)?].concat(),
+        )?;
+        if count == 0 || self.is_merged(tip)? {
+            return Ok(0);
+        }
+        let is_near = |other: &ObjectId| {
+            let distance = self.ahead_behind(tip, *other);
+            distance.is_ok_and(|(ahead, _)| ahead as usize <= count + FAR_BEHIND)
+        };
+        let is_squashed = self.is_in_any(tip, locals.into_iter().filter(is_near))?;
+        Ok(if is_squashed { 0 } else { count })
     }
 
     fn is_in_any(

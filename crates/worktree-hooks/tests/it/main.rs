@@ -4,3 +4,4 @@ mod creating;
 mod hook_files;
 mod hook_runs;
 mod predict;
+mod removing;
