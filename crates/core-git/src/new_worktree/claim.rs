@@ -11,7 +11,6 @@ use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::leftover::{has_index, may_hold_work};
-use super::plan::is_using;
 use super::{Result, WorktreePlan};
 use crate::change::{ChangeError, private_folder};
 use crate::git_program::GitProgram;
@@ -150,9 +149,7 @@ impl Claim {
         else {
             return Ok(());
         };
-        if repo.refs().find(&full_name)? != Some(made.new)
-            || repo.worktrees()?.iter().any(|other| is_using(other, name))
-        {
+        if repo.refs().find(&full_name)? != Some(made.new) || repo.worktree_using(name)?.is_some() {
             return Ok(());
         }
         repo.run_patiently(git, self, |command| {

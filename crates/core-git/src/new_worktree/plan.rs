@@ -8,15 +8,7 @@ use gix::bstr::{BString, ByteSlice};
 use super::Result;
 use crate::change::{ChangeError, branch_full_name};
 use crate::refs::short_name;
-use crate::state_folder::StateFolder;
 use crate::{Repo, Worktree};
-
-/// The files in which a rebase or a bisection names the branch that it will return to.
-const RETURN_BRANCH_FILES: [&str; 3] = [
-    "rebase-merge/head-name",
-    "rebase-apply/head-name",
-    "BISECT_START",
-];
 
 /// The branch that a new worktree has checked out.
 #[derive(Clone, Copy, Debug)]
@@ -141,7 +133,7 @@ impl Repo {
 
     /// Refuses a plan whose branch or folder is not free.
     pub(super) fn refuse_taken(&self, plan: &WorktreePlan) -> Result<()> {
-        let (name, worktrees) = (&plan.branch, self.worktrees()?);
+        let name = &plan.branch;
         if plan.makes_branch {
             self.new_branch_name(name)?;
             self.refuse_other_case(name)?;
@@ -152,14 +144,14 @@ impl Repo {
                 "Try again.",
             ));
         }
-        if let Some(user) = worktrees.iter().find(|other| is_using(other, name)) {
+        if let Some(user) = self.worktree_using(name)? {
             return Err(ChangeError::refused(
                 "branch_checked_out",
                 format!("{name} is checked out in {}", user.path.display()),
                 "Work there, or make a new branch that starts from it.",
             ));
         }
-        refuse_taken_folder(plan, &worktrees)
+        refuse_taken_folder(plan, &self.worktrees()?)
     }
 
     /// Where the file system folds case, two spellings of a name or of its folder are one file.
@@ -182,14 +174,6 @@ impl Repo {
             ))
         })
     }
-}
-
-/// Whether a worktree is on the branch, or will return to it.
-pub(super) fn is_using(worktree: &Worktree, branch: &str) -> bool {
-    let state = StateFolder::new(&worktree.git_dir);
-    let mut returns_to = (RETURN_BRANCH_FILES.iter()).filter_map(|file| state.text(file));
-    worktree.branch.as_deref() == Some(branch)
-        || returns_to.any(|name| name.strip_prefix("refs/heads/").unwrap_or(&name) == branch)
 }
 
 /// An empty folder will do, as it does for git.

@@ -243,7 +243,7 @@ impl Repo {
         Ok((refs.filter_map(|it| self.objects.peel_to(it.id, Kind::Commit).ok()?)).collect())
     }
 
-    fn worktree_using(&self, branch: &str) -> crate::Result<Option<Worktree>> {
+    pub(crate) fn worktree_using(&self, branch: &str) -> crate::Result<Option<Worktree>> {
         let name = full(branch).into();
         Ok(self.worktrees()?.into_iter().find(|it| {
             it.own_branch().as_deref() == Some(branch)

@@ -9,7 +9,7 @@ use super::*;
 fn hook(repo: &TestRepo, trigger: Trigger, script: &str) {
     let definition = Definition {
         critical: true,
-        ..Definition::new(&format!("{trigger:?}"), trigger, script)
+        ..Definition::new(format!("{trigger:?}"), trigger, script)
     };
     (workspace(repo).create_local_hook(&definition)).expect("a hook");
 }
