@@ -1,5 +1,7 @@
 //! Who would conflict with whom.
 
+#![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
+
 use gitward_core_git::{Engine, EngineOptions, printed_folder};
 use gitward_store::StateDir;
 use gitward_testkit::{Fingerprint, TestRepo};
