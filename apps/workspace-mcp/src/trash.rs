@@ -46,19 +46,27 @@ impl Command {
 }
 
 fn empty(workspace: &Workspace, is_confirmed: bool) -> Result<(), Failure> {
-    let trashed = workspace.trash()?;
-    if !is_confirmed && !trashed.is_empty() {
-        Person::needed_to("empty the trash", "Add --yes to do it unattended.")?.confirm(
-            format_args!(
-                "{}\nDelete these for good, with their uncommitted and ignored files?",
-                table(HEADER, trashed.iter().map(row)),
-            ),
-        )?;
+    let rows = || {
+        workspace
+            .trash()
+            .map(|all| all.iter().map(row).collect::<Vec<_>>())
+    };
+    if !is_confirmed {
+        let shown = rows()?;
+        if shown.is_empty() {
+            return print_line(EMPTY);
+        }
+        let person = Person::needed_to("empty the trash", "Add --yes to do it unattended.")?;
+        let question = "Delete these for good, with their uncommitted and ignored files?";
+        person.confirm(format_args!("{}\n{question}", table(HEADER, shown.clone())))?;
+        // An agent may have removed a worktree while the question was open.
+        if rows()? != shown {
+            let changed = Failure::new("the trash has changed, so nothing was deleted");
+            return Err(changed.hint("Run this again."));
+        }
     }
-    match workspace.empty_trash()?.len() {
-        0 => print_line(EMPTY),
-        count => print_line(format_args!("Deleted {count} for good.")),
-    }
+    let deleted = workspace.empty_trash()?;
+    print_line(format_args!("Deleted {} for good.", deleted.len()))
 }
 
 fn row(trashed: &Trashed) -> [String; 4] {

@@ -113,7 +113,7 @@ impl Error {
     pub fn hint(&self) -> &'static str {
         match self {
             Self::NoWorkspace(_) => "Run this inside a repository, or name one with -C DIR.",
-            Self::UnknownWorktree(_) => "Give a `path` that list_worktrees returns.",
+            Self::UnknownWorktree(_) => "Give a path from list_worktrees or `workspace-mcp list`.",
             Self::MissingWorktree(_) => {
                 "If it was moved, run `git worktree repair` in its new place; if it is gone, run `git worktree prune`."
             }

@@ -4,6 +4,11 @@
 //!
 //! - [`Workspace::list_worktrees`] and [`Workspace::info`] give the overview.
 //! - [`Workspace::worktree_status`] and [`Workspace::worktree_diff`] show the work in one worktree.
+//! - [`Workspace::create_worktree`], [`Workspace::remove_worktree`] and [`Workspace::restore`] are a
+//!   worktree's life, and [`hooks`] run around it.
+//! - [`Workspace::predict_conflicts`] tells who will collide with whom.
+//! - [`Workspace::permit`] and [`Workspace::require`] govern what agents may do.
+//! - [`Workspace::report_session_done`] stores a report, and [`Workspace::follow_reports`] awaits them.
 //! - [`Workspace::listen`] and [`Workspace::token`] are what an HTTP server for it needs.
 //! - With the `mcp` feature, `tools::all` offers the same calls as MCP tools.
 //!

@@ -1,6 +1,6 @@
 //! The commands that a person types.
 
-use gitward_testkit::TestRepo;
+use gitward_testkit::{Terminal, TestRepo};
 use serde_json::json;
 
 use crate::{answer, column, command, command_in, listed, printed, refusal};
@@ -176,4 +176,18 @@ fn by_default_a_switch_hook_follows_a_creation_and_not_a_removal() {
     assert_eq!(printed(leave), repo.path().to_str().unwrap());
     assert!(!a.path().exists());
     assert_eq!(repo.read(repo.sandbox().home().join("went")), b"a\n");
+}
+
+#[test]
+fn a_yes_does_not_cover_what_entered_the_trash_after_the_question() {
+    let repo = TestRepo::base();
+    for args in [["add", "a"], ["add", "b"], ["remove", "a"]] {
+        printed(command(&repo, &args));
+    }
+    let mut terminal = Terminal::start(command(&repo, &["trash", "--empty"]));
+    terminal.expect("[y/N]");
+    printed(command(&repo, &["remove", "b"]));
+    terminal.press("y\n");
+    assert!(!terminal.wait().success());
+    assert_eq!(listed(&repo, "trash").as_array().unwrap().len(), 2);
 }

@@ -120,8 +120,12 @@ impl Log {
     }
 
     pub fn started(&self, row: i64, shell_pid: u32) -> Result<()> {
-        let sql = "UPDATE runs SET shell_pid = ?, ran_at = ?, reason = NULL WHERE id = ?";
-        self.db.execute(sql, params![shell_pid, now(), row])?;
+        // The event's hooks that have not started take this time too, so as not to list as older.
+        let sql = "UPDATE runs SET ran_at = ?3,
+                shell_pid = iif(id = ?1, ?2, NULL), reason = iif(id = ?1, NULL, reason)
+            FROM (SELECT batch AS head FROM runs WHERE id = ?1)
+            WHERE id >= head AND batch = head AND shell_pid IS NULL";
+        self.db.execute(sql, params![row, shell_pid, now()])?;
         Ok(())
     }
 
@@ -154,7 +158,7 @@ impl Log {
     /// The latest runs, for one worktree or for all.
     pub fn latest(&mut self, worktree: Option<&str>, limit: u32) -> Result<Vec<HookRun>> {
         self.select(
-            "?1 IS NULL OR worktree = ?1 ORDER BY id DESC LIMIT ?2",
+            "?1 IS NULL OR worktree = ?1 ORDER BY ran_at DESC, id DESC LIMIT ?2",
             params![worktree, limit],
         )
     }
