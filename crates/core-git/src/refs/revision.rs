@@ -160,14 +160,31 @@ impl<'a> Resolver<'a> {
         Ok(id)
     }
 
-    fn by_prefix(&mut self, prefix: gix::hash::Prefix, must_be_commit: bool) -> Result<ObjectId> {
-        let hex = prefix.to_string();
-        let is_full = hex.len() == self.repo.config.hash.len_in_hex();
-        if !is_full
-            && !must_be_commit
-            && let Ok(id) = self.by_name(hex.as_str().into())
-        {
-            return Ok(id);
+    /// The name that the end being read starts with, as it was typed.
+    fn typed_name(&self) -> &'a str {
+        let mut rest = self.revision.trim_start_matches('^');
+        if self.end() == 1 {
+            rest = rest
+                .split_once("..")
+                .map_or(rest, |(_, second)| second.trim_start_matches('.'));
+        }
+        let ends = ["..", "@{", "~", "^", ":"]
+            .into_iter()
+            .filter_map(|sign| rest.find(sign));
+        &rest[..ends.min().unwrap_or(rest.len())]
+    }
+
+    /// The parser sees an id in names such as `1004-fix` too. For git, a ref comes first, and the
+    /// only longer form is that of `git describe`.
+    fn by_prefix(&mut self, prefix: gix::hash::Prefix) -> Result<ObjectId> {
+        let (hex, name) = (prefix.to_string(), self.typed_name());
+        let is_bare = name.eq_ignore_ascii_case(&hex);
+        if !is_bare || hex.len() != self.repo.config.hash.len_in_hex() {
+            let is_described = name.to_ascii_lowercase().ends_with(&format!("-g{hex}"));
+            let named = self.by_name(name.into());
+            if named.is_ok() || !(is_bare || is_described) {
+                return named;
+            }
         }
         let mut found = self.repo.objects.with_prefix(&hex)?;
         if found.len() > 1 {
@@ -290,9 +307,9 @@ impl delegate::Revision for Resolver<'_> {
     fn disambiguate_prefix(
         &mut self,
         prefix: gix::hash::Prefix,
-        hint: Option<PrefixHint<'_>>,
+        _: Option<PrefixHint<'_>>,
     ) -> gix::Result {
-        let outcome = self.by_prefix(prefix, hint.is_some());
+        let outcome = self.by_prefix(prefix);
         self.step(outcome)
     }
 

@@ -178,3 +178,31 @@ fn an_open_repository_follows_repacks_replacements_and_config() {
         assert_eq!(lines.join("\n"), repo.git(&everything), "after {change:?}");
     }
 }
+
+#[test]
+fn a_name_that_holds_the_start_of_an_id_is_still_a_name() {
+    let repo = TestRepo::fork();
+    let (other, main) = (
+        repo.git(&["rev-parse", "t"]),
+        repo.git(&["rev-parse", "main"]),
+    );
+    let hex = &other[..5];
+    assert!(open(&repo).resolve_commit(&format!("{hex}-fix")).is_err());
+    for name in [
+        format!("{hex}-fix"),
+        format!("fix-g{hex}"),
+        format!("v1-2-g{hex}-dirty"),
+    ] {
+        repo.git(&["branch", &name, "main"]);
+        let opened = open(&repo);
+        assert_eq!(
+            opened.resolve_commit(&format!("{name}^0")).unwrap(),
+            main.as_str()
+        );
+        let request = LogRequest {
+            revision: Some(format!("t..{name}")),
+            ..LogRequest::default()
+        };
+        assert_eq!(opened.log(&request).unwrap().commits[0].id, main);
+    }
+}
