@@ -126,11 +126,13 @@ impl Registration {
 
     /// Takes the worktree off git's list, in one step.
     pub fn move_out(&self, main: &Repo, keep: &Path) -> Result<()> {
+        let _turn = main.lock_worktree_list()?;
         rename(&self.former_git_dir(main), &keep.join(GIT_DIR))
     }
 
     /// Reverses [`move_out`](Self::move_out) at once, when the files could not be moved.
     pub fn move_back(&self, main: &Repo, keep: &Path) -> Result<()> {
+        let _turn = main.lock_worktree_list()?;
         rename(&keep.join(GIT_DIR), &self.former_git_dir(main))
     }
 
@@ -162,6 +164,7 @@ impl Registration {
     ) -> Result<()> {
         let (root, kept) = (self.path(), keep.join(GIT_DIR));
         let former = self.former_git_dir(main);
+        let turn = main.lock_worktree_list()?;
         let mut git_dir = former.clone();
         for number in 1.. {
             if git_dir.symlink_metadata().is_err() {
@@ -173,6 +176,7 @@ impl Registration {
         point(&kept.join("gitdir"), "", &root.join(".git"))?;
         point(&root.join(".git"), "gitdir: ", &git_dir)?;
         rename(&kept, &git_dir)?;
+        drop(turn);
         if let Some((old, new)) = self.branch().zip(branch).filter(|(old, new)| old != new) {
             follow_branch(&root, &git_dir, old, new, git)?;
         }
