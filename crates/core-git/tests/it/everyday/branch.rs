@@ -13,7 +13,7 @@ fn branch(name: &str, from: Option<&str>, switch: bool) -> Action {
 #[test]
 fn names_are_judged_as_git_judges_them() {
     let repo = TestRepo::base();
-    let names = "a/b|-f|HEAD|@|a@b|a@{b|a..b|a.lock|a.lock/b|.a|a/.b|a.|a./b|a/|/a|a//b|a b|a~|a\\b|ä||x/HEAD|a*";
+    let names = "a/b|-f|HEAD|a@b|a@{b|a..b|a.lock|a.lock/b|.a|a/.b|a.|a./b|a/|/a|a//b|a b|a~|a\\b|ä||x/HEAD|a*";
     for name in names.split('|') {
         let is_valid = repo
             .try_git(&["check-ref-format", "--branch", name])
@@ -22,6 +22,11 @@ fn names_are_judged_as_git_judges_them() {
         let planned = open(&repo).plan(&branch(name, None, false));
         assert_eq!(planned.is_ok(), is_valid, "{name}");
     }
+    // git would make this branch, but every revision would read its name as `HEAD`.
+    assert_eq!(
+        refusal(&repo, &branch("@", None, false)),
+        "invalid_branch_name"
+    );
     run(&repo, &branch("a/b", None, false));
     for name in ["a", "a/b", "a/b/c"] {
         assert_eq!(refusal(&repo, &branch(name, None, false)), "branch_exists");
