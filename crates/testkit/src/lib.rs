@@ -8,6 +8,7 @@
 //! - [`oracle`] puts random questions to both a server and git.
 //! - [`Tangle`] is a seeded worktree with work in progress, and [`Snapshot`] all that undoing a
 //!   change there has to bring back.
+//! - [`GitHttp`] and [`GitDaemon`] serve the repositories of a sandbox on loopback.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
@@ -38,6 +39,7 @@ pub mod oracle;
 mod path;
 mod repo;
 mod sandbox;
+mod server;
 mod snapshot;
 mod tangle;
 #[cfg(unix)]
@@ -48,6 +50,7 @@ pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
+pub use server::{GitDaemon, GitHttp, Request, Response};
 pub use snapshot::Snapshot;
 pub use tangle::Tangle;
 #[cfg(unix)]

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use gitward_repo_sync::Status;
-use gitward_testkit::TestRepo;
+use gitward_testkit::{GitDaemon, TestRepo};
 
 use crate::Rig;
 
@@ -91,44 +91,14 @@ fn a_silent_server_times_out() {
     rig.sync_fails_saying(&["timed out"]);
 }
 
-#[cfg(unix)]
 #[test]
 fn a_repository_goes_from_one_daemon_url_to_another() {
-    use std::os::fd::OwnedFd;
-
     let rig = Rig::new();
     let remote = TestRepo::init(rig.source.sandbox(), "remote.git", &["--bare"]);
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = listener.local_addr().unwrap();
-    let serve = [
-        "daemon",
-        "--inetd",
-        "--export-all",
-        "--enable=receive-pack",
-        "--log-destination=none",
-    ];
-    let mut daemon = rig.at("").git_command(&serve);
-    daemon.arg(format!(
-        "--base-path={}",
-        rig.source.sandbox().root().display()
-    ));
-    thread::spawn(move || {
-        for stream in listener.incoming().flatten() {
-            let socket = OwnedFd::from(stream);
-            daemon.stdin(socket.try_clone().unwrap()).stdout(socket);
-            let mut child = daemon.spawn().unwrap();
-            daemon
-                .stdin(std::process::Stdio::null())
-                .stdout(std::process::Stdio::null());
-            thread::spawn(move || child.wait());
-        }
-    });
-    rig.add(
-        "r",
-        format!("git://{address}/repo"),
-        format!("git://{address}/remote.git"),
-    )
-    .unwrap();
+    let daemon = GitDaemon::start(rig.source.sandbox());
+    let address = daemon.address();
+    rig.add("r", daemon.url("repo"), daemon.url("remote.git"))
+        .unwrap();
     rig.mirrors
         .allow_target(&address.to_string().parse().unwrap(), "test")
         .unwrap();
