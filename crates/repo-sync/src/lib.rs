@@ -41,6 +41,7 @@ mod queue;
 mod registry;
 mod run;
 mod status;
+mod ticket;
 #[cfg(feature = "mcp")]
 pub mod tools;
 mod view;
@@ -52,4 +53,5 @@ pub use mirrors::{Mirrors, Options, api_key};
 pub use plan::{Action, Hold, Situation, plan};
 pub use registry::{AddRepo, Added};
 pub use status::StatusQuery;
+pub use ticket::Stage;
 pub use view::{FailedRepo, LastSync, NamedUrl, Overview, Repo, Status, Summary, Target};

@@ -118,7 +118,11 @@ impl Mirrors {
 
 fn work(shared: &Shared) {
     while let Some(job) = next_job(shared) {
-        let result = panic::catch_unwind(AssertUnwindSafe(|| run::sync(shared, &job.repo_id)))
+        let ticket = crate::ticket::Ticket {
+            repo_id: job.repo_id.clone(),
+            ..Default::default()
+        };
+        let result = panic::catch_unwind(AssertUnwindSafe(|| run::sync(shared, &ticket)))
             .unwrap_or_else(|_| RunResult::failed(say("interrupted").into()));
         insist(|| {
             shared.db.write(|db| {

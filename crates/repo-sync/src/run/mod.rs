@@ -50,8 +50,8 @@ struct Run<'a> {
     unfetched: Vec<BString>,
 }
 
-pub(crate) fn sync(shared: &Shared, repo_id: &str) -> RunResult {
-    try_sync(shared, repo_id).unwrap_or_else(|error| {
+pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult {
+    try_sync(shared, &ticket.repo_id).unwrap_or_else(|error| {
         let from_git = matches!(error, Error::Mirror(_)).then(|| say("source_failed"));
         RunResult::failed(Report(
             from_git.into_iter().chain([error.message()]).collect(),
