@@ -40,6 +40,7 @@ mod plan;
 mod queue;
 mod registry;
 mod run;
+mod secrets;
 mod status;
 mod ticket;
 #[cfg(feature = "mcp")]
@@ -52,6 +53,7 @@ pub use message::{Language, Message, say};
 pub use mirrors::{Mirrors, Options, api_key};
 pub use plan::{Action, Hold, Situation, plan};
 pub use registry::{AddRepo, Added};
+pub use secrets::without_secrets;
 pub use status::StatusQuery;
 pub use ticket::Stage;
 pub use view::{FailedRepo, LastSync, NamedUrl, Overview, Repo, Status, Summary, Target};

@@ -75,7 +75,9 @@ pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<RepoRow> {
         .map(|id| load(db, Some(&id)))
         .transpose()?
         .and_then(|mut rows| rows.pop());
-    found.ok_or_else(|| Error::NotFound(say("unknown_repo").with("id", id_or_name)))
+    found.ok_or_else(|| {
+        Error::NotFound(say("unknown_repo").with("id", crate::without_secrets(id_or_name)))
+    })
 }
 
 fn load(db: &Connection, only: Option<&str>) -> Result<Vec<RepoRow>> {
