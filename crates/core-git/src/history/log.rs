@@ -3,16 +3,15 @@
 use foldhash::HashMap;
 use gix::ObjectId;
 use gix::objs::Kind;
-use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::graph::Number;
 use super::pickaxe::Pickaxe;
 use super::sketch::Needle;
+use super::start::{Start, Tip};
 use super::walk::{Bounds, Walk};
 use super::{CommitSummary, Mailmap, dates};
-use crate::refs::{Range, Ref};
 use crate::text::is_false;
 use crate::{Error, Repo, Result};
 
@@ -20,9 +19,6 @@ const DEFAULT_LIMIT: u32 = 50;
 const HIGHEST_LIMIT: u32 = 1000;
 /// The object database looks up no shorter prefix.
 const SHORTEST_PREFIX: usize = 4;
-/// Fewer commits than this are decoded before other threads could start.
-const MANY_TIPS: usize = 128;
-const NEAREST_TIPS: usize = 32;
 
 /// Which commits to list. All the filters that are given must match.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -74,28 +70,25 @@ impl Repo {
         let pickaxe = pickaxe.transpose()?;
         let mailmap = self.mailmap()?;
         let mut filter = Filter::new(self, request, &mailmap)?;
-        let mut range = match request.revision.as_deref() {
-            Some("HEAD") if self.refs().head()?.id.is_none() => Range::default(),
-            Some(revision) => self.resolve_range(revision)?,
-            None => self.everything()?,
+        let mut start = match request.revision.as_deref() {
+            Some("HEAD") if self.refs().head()?.id.is_none() => Start::default(),
+            Some(revision) => self.start_of(&self.resolve_range(revision)?)?,
+            None => self.start_everywhere()?,
         };
         if let Some(hex) = (filter.hash.as_ref()).filter(|hex| hex.len() >= SHORTEST_PREFIX) {
-            let mut named = self.objects.with_prefix(hex)?;
-            named.retain(|id| {
-                self.objects
-                    .header(*id)
-                    .is_ok_and(|h| h.kind == Kind::Commit)
-            });
+            let named = self.commits_with_prefix(hex)?;
             limit = limit.min(named.len());
             // These three can hide a commit depending on the way by which it is reached.
-            if let ([only], [], None, None) =
-                (&named[..], &range.exclude[..], &bounds.path, bounds.since)
-                && self.is_near_a_tip(*only, &range.include)?
+            let is_plain =
+                start.exclude.is_empty() && bounds.path.is_none() && bounds.since.is_none();
+            if let [only] = named[..]
+                && is_plain
+                && self.is_near_a_tip(only, &start.include)?
             {
-                range = Range::from_tip(*only);
+                start = only.into();
             }
         }
-        let walk = Walk::new(self, &range, bounds)?;
+        let walk = Walk::from_start(self, &start, bounds)?;
         self.start_warm_up();
         let matching = walk.filter_map(|commit| commit.and_then(|c| filter.keep(c)).transpose());
         let found = match pickaxe {
@@ -113,14 +106,17 @@ impl Repo {
         })
     }
 
-    /// The newest commit whose message `matches`, among the ancestors of `start` or of any ref.
+    /// The newest commit whose message `matches`, among the ancestors of `from` or of any ref.
     pub(crate) fn newest_with_message(
         &self,
-        start: Option<ObjectId>,
+        from: Option<ObjectId>,
         matches: impl Fn(&[u8]) -> bool,
     ) -> Result<Option<ObjectId>> {
-        let range = start.map_or_else(|| self.everything(), |id| Ok(Range::from_tip(id)))?;
-        for commit in Walk::new(self, &range, Bounds::default())? {
+        let start = match from {
+            Some(id) => self.tip(id)?.into(),
+            None => self.start_everywhere()?,
+        };
+        for commit in Walk::from_start(self, &start, Bounds::default())? {
             let id = self.objects.graph.id(commit?);
             if matches(self.objects.read_commit(id)?.message()) {
                 return Ok(Some(id));
@@ -129,58 +125,14 @@ impl Repo {
         Ok(None)
     }
 
-    /// Whether the few tips that followed `commit` most closely lead to it. In a project that tags
-    /// its releases they nearly always do, which saves walking all that came later.
-    fn is_near_a_tip(&self, commit: ObjectId, tips: &[ObjectId]) -> Result<bool> {
-        let graph = &self.objects.graph;
-        let date = |id| Ok::<_, Error>(self.objects.node(graph.number(id))?.seconds);
-        let since = date(commit)?;
-        let mut later = Vec::new();
-        for tip in tips {
-            later.extend(Some((date(*tip)?, *tip)).filter(|(seconds, _)| *seconds >= since));
-        }
-        later.sort_unstable();
-        let bounds = || Bounds {
-            since: Some(since),
-            ..Bounds::default()
-        };
-        for (_, tip) in later.into_iter().take(NEAREST_TIPS) {
-            for reached in Walk::new(self, &Range::from_tip(tip), bounds())? {
-                if graph.id(reached?) == commit {
-                    return Ok(true);
-                }
+    fn commits_with_prefix(&self, hex: &str) -> Result<Vec<Tip>> {
+        let mut commits = Vec::new();
+        for id in self.objects.with_prefix(hex)? {
+            if self.objects.header(id)?.kind == Kind::Commit {
+                commits.push(self.tip(id)?);
             }
         }
-        Ok(false)
-    }
-
-    /// As `HEAD --branches --remotes --tags`.
-    fn everything(&self) -> Result<Range> {
-        let refs = self.refs();
-        let (head, all) = (refs.head()?.id, refs.all()?);
-        let objects = &self.objects;
-        let commit = |tip: &Ref| {
-            let is_branch =
-                tip.name.starts_with(b"refs/heads/") || tip.name.starts_with(b"refs/remotes/");
-            let id = match is_branch {
-                true => Some(tip.id),
-                false if tip.name.starts_with(b"refs/tags/") => {
-                    objects.peel_to(tip.id, Kind::Commit)?
-                }
-                false => None,
-            };
-            id.map(|id| objects.node(objects.graph.number(id)).map(|_| id))
-                .transpose()
-        };
-        // The first time, each tip has to be decoded, and a project may have thousands of tags.
-        let tips: Vec<_> = if all.len() > objects.graph.len() + MANY_TIPS {
-            all.par_iter().map(commit).collect::<Result<_>>()?
-        } else {
-            all.iter().map(commit).collect::<Result<_>>()?
-        };
-        let include = head.into_iter().chain(tips.into_iter().flatten()).collect();
-        let exclude = Vec::new();
-        Ok(Range { include, exclude })
+        Ok(commits)
     }
 }
 

@@ -15,6 +15,7 @@ mod mailmap;
 mod pickaxe;
 mod queue;
 mod sketch;
+mod start;
 mod summary;
 mod version;
 mod walk;

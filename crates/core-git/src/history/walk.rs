@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::graph::{Followed, Number};
 use super::queue::{DateQueue, Marks, PerCommit};
+use super::start::Start;
 use crate::refs::Range;
 use crate::{Repo, RepoPath, Result};
 
@@ -45,6 +46,10 @@ pub(super) struct Walk<'repo> {
 
 impl<'repo> Walk<'repo> {
     pub fn new(repo: &'repo Repo, range: &Range, bounds: Bounds) -> Result<Self> {
+        Self::from_start(repo, &repo.start_of(range)?, bounds)
+    }
+
+    pub fn from_start(repo: &'repo Repo, start: &Start, bounds: Bounds) -> Result<Self> {
         let mut walk = Self {
             repo,
             since: bounds.since.unwrap_or(i64::MIN),
@@ -54,20 +59,19 @@ impl<'repo> Walk<'repo> {
             marks: Marks::default(),
             settled: None,
         };
-        let graph = &repo.objects.graph;
-        for id in &range.exclude {
-            let commit = graph.number(*id);
-            walk.marks.add(commit, EXCLUDED | BOUNDARY);
-            walk.enqueue(commit)?;
-            walk.exclude_ancestors(commit)?;
+        for tip in start.exclude.iter().chain(&start.include) {
+            if walk.marks.add(tip.commit, MET) {
+                walk.queue.push(tip.commit, tip.seconds);
+            }
         }
-        for id in &range.include {
-            walk.enqueue(graph.number(*id))?;
+        for tip in &start.exclude {
+            walk.marks.add(tip.commit, EXCLUDED | BOUNDARY);
+            walk.exclude_ancestors(tip.commit)?;
         }
-        if let Some(first) = range.include.first() {
-            walk.marks.add(graph.number(*first), FROM_FIRST);
+        if let Some(first) = start.include.first() {
+            walk.marks.add(first.commit, FROM_FIRST);
         }
-        if !range.exclude.is_empty() {
+        if !start.exclude.is_empty() {
             walk.settled = Some(walk.settle()?.into_iter());
         }
         Ok(walk)

@@ -1,7 +1,8 @@
 //! Refs stored as loose files and in `packed-refs`.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use gix::ObjectId;
 use gix::bstr::{BStr, BString};
 use gix::refs::packed;
 
@@ -11,7 +12,35 @@ use crate::repo::Location;
 use crate::{Error, Result};
 
 /// `packed-refs`, read into memory: a mapping would stop git from replacing the file on Windows.
-pub(super) struct Packed(Option<packed::Buffer>);
+pub(super) struct Packed {
+    buffer: Option<packed::Buffer>,
+    /// Parsed for the first listing, since most changes leave the file alone.
+    listed: OnceLock<Vec<(BString, ObjectId)>>,
+}
+
+impl Packed {
+    fn below(&self, prefix: &str) -> Vec<(BString, Target)> {
+        let parse = |lines: gix::Result<packed::Iter<'_>>| {
+            let refs = lines.into_iter().flatten().flatten();
+            refs.map(|found| (found.name.as_bstr().to_owned(), found.target()))
+                .collect()
+        };
+        let target = |(name, id): &(BString, ObjectId)| (name.clone(), Target::Object(*id));
+        match &self.buffer {
+            Some(buffer) if prefix == "refs/" => self
+                .listed
+                .get_or_init(|| parse(buffer.iter()))
+                .iter()
+                .map(target)
+                .collect(),
+            Some(buffer) => {
+                let refs: Vec<_> = parse(buffer.iter_prefixed(prefix.into()));
+                refs.iter().map(target).collect()
+            }
+            None => Vec::new(),
+        }
+    }
+}
 
 pub(super) struct Files<'repo> {
     location: &'repo Location,
@@ -40,7 +69,10 @@ impl<'repo> Files<'repo> {
             let content = sources.read(&self.store.packed_refs_path())?;
             let buffer = content.map(|content| packed::Buffer::from_bytes(&content, self.hash));
             let buffer = buffer.transpose();
-            Ok(Packed(buffer.map_err(|_| unreadable("packed-refs"))?))
+            Ok(Packed {
+                buffer: buffer.map_err(|_| unreadable("packed-refs"))?,
+                listed: OnceLock::new(),
+            })
         })
     }
 }
@@ -56,7 +88,11 @@ impl Storage for Files<'_> {
             return Ok(Some(loose.target.into()));
         }
         let packed = self.packed()?;
-        let Some(buffer) = packed.0.as_ref().filter(|_| name.starts_with(b"refs/")) else {
+        let Some(buffer) = packed
+            .buffer
+            .as_ref()
+            .filter(|_| name.starts_with(b"refs/"))
+        else {
             return Ok(None);
         };
         let found = buffer
@@ -74,20 +110,17 @@ impl Storage for Files<'_> {
             sources.add_tree(&self.location.git_dir.join(prefix));
         }
         let relative = prefix.try_into().map_err(|_| unreadable(prefix))?;
-        loop {
-            let packed = self.packed()?;
-            let refs = (self.store.iter_prefixed_packed(relative, packed.0.as_ref()))
-                .map_err(|error| Error::io(&self.location.common_dir.join(prefix), error))?
-                .filter_map(|found| found.ok())
-                .map(|found| (found.name.into_inner(), found.target.into()))
-                .collect();
-            // A ref that was packed meanwhile is in neither the old buffer nor the loose files.
-            let bytes = |packed: &Packed| packed.0.as_ref().map(|buffer| buffer.as_ref().to_vec());
-            let now = self.packed()?;
-            if Arc::ptr_eq(&packed, &now) || bytes(&packed) == bytes(&now) {
-                return Ok(refs);
-            }
-        }
+        let loose = (self.store.loose_iter_prefixed(relative))
+            .map_err(|error| Error::io(&self.location.common_dir.join(prefix), error))?;
+        let loose = loose
+            .flatten()
+            .map(|found| (found.name.into_inner(), found.target.into()));
+        // Loose first, as in `read`. The sort is stable, so a loose value hides a packed one.
+        let mut refs: Vec<_> = loose.collect();
+        refs.extend(self.packed()?.below(prefix));
+        refs.sort_by(|(a, _), (b, _)| a.cmp(b));
+        refs.dedup_by(|(a, _), (b, _)| a == b);
+        Ok(refs)
     }
 
     fn log(&self, name: &BStr) -> Result<Vec<LogEntry>> {
