@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use gitward_host::{Ending, Output, Program, RunError};
+use parking_lot::Mutex;
 
 /// The first release with `--config-env`, which keeps credentials out of arguments.
 const OLDEST: (u32, u32) = (2, 31);
@@ -51,7 +52,7 @@ const REASON_WIDTH: usize = 300;
 #[derive(Clone, Debug, Default)]
 pub struct GitProgram {
     env: Arc<[(OsString, OsString)]>,
-    version_checked: Arc<OnceLock<()>>,
+    version_checked: Arc<Mutex<bool>>,
 }
 
 impl GitProgram {
@@ -70,9 +71,11 @@ impl GitProgram {
 
     /// A git command to run in `folder`, still without arguments. Finish it with [`run`].
     pub(crate) fn command<'a>(&self, folder: &Path) -> Result<Program<'a>, GitError> {
-        if self.version_checked.get().is_none() {
+        // Held meanwhile, so that threads which start together do not all ask.
+        let mut checked = self.version_checked.lock();
+        if !*checked {
             check_version(&run(self.program().arg("version"))?.stdout.text())?;
-            self.version_checked.get_or_init(|| ());
+            *checked = true;
         }
         Ok(self.program().current_dir(folder))
     }

@@ -7,9 +7,13 @@
 
 mod error;
 mod history;
+mod local_fetch;
+mod mend;
 mod push;
 mod relay;
+mod relay_refs;
 mod remotes;
+mod seal;
 mod url;
 
 use std::collections::BTreeMap;

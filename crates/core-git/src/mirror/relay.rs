@@ -1,35 +1,32 @@
 //! The bare repository that everything passes through.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use gitward_host::{FileLock, Program};
 use gix::ObjectId;
-use gix::lock::acquire::Fail;
-use gix::refs::file::transaction::PackedRefs;
-use gix::refs::transaction::{PreviousValue, RefEdit};
 
+use super::local_fetch::INCOMING;
+use super::mend::succeeded;
+use super::relay_refs::UNFINISHED;
 use super::remotes::run_at;
-use super::{MIRRORED, MirrorError, RefMap, RemoteUrl, Remotes, Result, url};
+use super::seal::git_files;
+use super::{MIRRORED, MirrorError, RefMap, RemoteUrl, Remotes, Result};
 use crate::git_program;
 
 /// A file that only our relays have.
-const MARKER: &str = "gitward-relay";
-/// Pins are named by object id, so that no two can clash as `a` and `a/b` would.
-const PINS: &str = "refs/gitward/agreed/";
+pub(super) const MARKER: &str = "gitward-relay";
 /// Where a target's refs are put to be looked at.
-const SEEN: &str = "refs/gitward/seen/";
+pub(super) const SEEN: &str = "refs/gitward/seen/";
 /// The default of git's own `gc.autoPackLimit`.
 const MOST_PACKS: usize = 50;
-const REF_LOCK_WAIT: Fail = Fail::AfterDurationWithBackoff(Duration::from_secs(30));
 
 /// A relay, in the sole use of whoever holds its lock.
 pub struct Relay<'a> {
-    remotes: &'a Remotes,
+    pub(super) remotes: &'a Remotes,
     lock: &'a FileLock,
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
 }
 
 impl<'a> Relay<'a> {
@@ -57,16 +54,29 @@ impl<'a> Relay<'a> {
             // First, so that a half-made relay is still known as ours.
             fs::write(folder.join(MARKER), "")?;
         }
-        remove_stale_locks(folder)?;
-        if url::locate(folder).is_none() {
-            let init = remotes.init(folder, sample)?.holding(lock);
-            git_program::run(init.env("GIT_DEFAULT_REF_FORMAT", "files").arg("."))?;
-        }
+        clear_leftovers(folder)?;
+        lay_out(folder, sample.kind())?;
         Ok(Self {
             remotes,
             lock,
             folder: folder.into(),
         })
+    }
+
+    /// The relay in `folder`, if it was [sealed](Self::seal) for `source` and has not changed since.
+    pub fn sealed_for(
+        remotes: &'a Remotes,
+        lock: &'a FileLock,
+        folder: &Path,
+        source: &RefMap,
+    ) -> Option<Self> {
+        let folder = folder.into();
+        Some(Self {
+            remotes,
+            lock,
+            folder,
+        })
+        .filter(|relay| relay.is_sealed_for(source))
     }
 
     /// The source's refs, as last fetched.
@@ -76,7 +86,12 @@ impl<'a> Relay<'a> {
 
     /// Makes the relay's branches, tags and notes those of `source`.
     pub fn fetch(&self, source: &RemoteUrl) -> Result<()> {
-        self.fetch_into(source, "refs/")
+        // Where the short way fails, git's own either copes or says best what is wrong.
+        let local = source.folder().map(|folder| self.fetch_local(&folder));
+        if !local.map_or(Ok(false), succeeded)? {
+            self.fetch_into(source, "refs/")?;
+        }
+        self.salvage()
     }
 
     /// Fetches the objects of `target`, so that its history can be examined. They stay until the
@@ -99,44 +114,20 @@ impl<'a> Relay<'a> {
         run_at(from, git).map(drop)
     }
 
-    /// Keeps exactly these objects from being collected, however the source's refs move. Those that
-    /// the relay does not have are passed over.
-    pub fn pin(&self, ids: &BTreeSet<ObjectId>) -> Result<()> {
-        let mut missing = ids.clone();
-        let mut edits = Vec::new();
-        for found in self.remotes.engine.open(&self.folder)?.refs().all()?.iter() {
-            let is_under = |prefix: &str| found.name.starts_with(prefix.as_bytes());
-            if is_under(SEEN) || (is_under(PINS) && !missing.remove(&found.id)) {
-                let name = found.name.clone().try_into().map_err(MirrorError::relay)?;
-                edits.push(RefEdit::delete(name, PreviousValue::Any));
-            }
-        }
-        if edits.is_empty() && missing.is_empty() {
-            return Ok(());
-        }
-        let repo = self.repository()?;
-        for id in missing.into_iter().filter(|id| repo.has_object(id)) {
-            let name = format!("{PINS}{id}")
-                .try_into()
-                .map_err(MirrorError::relay)?;
-            edits.push(RefEdit::update(name, id, PreviousValue::Any, ""));
-        }
-        let objects = Box::new(repo.objects.clone());
-        let packed = PackedRefs::DeletionsAndNonSymbolicUpdatesRemoveLooseSourceReference(objects);
-        let prepared = (repo.refs.transaction().packed_refs(packed))
-            .prepare(edits, REF_LOCK_WAIT, REF_LOCK_WAIT)
-            .map_err(MirrorError::relay)?;
-        prepared.commit(None).map(drop).map_err(MirrorError::relay)
-    }
-
     /// Merges the packs that fetches have left, once there are many.
     pub fn tidy(&self) -> Result<()> {
-        let files = fs::read_dir(self.folder.join("objects/pack"))?.flatten();
-        let packs = files.filter(|file| file.path().extension().is_some_and(|end| end == "pack"));
-        if packs.count() > MOST_PACKS {
+        if self.pack_indexes()?.len() > MOST_PACKS {
             git_program::run(self.command()?.args(["gc", "--quiet"]))?;
         }
         Ok(())
+    }
+
+    pub(super) fn pack_indexes(&self) -> Result<Vec<PathBuf>> {
+        let files = fs::read_dir(self.folder.join("objects/pack"))?.flatten();
+        let paths = files.map(|file| file.path());
+        Ok(paths
+            .filter(|path| path.extension().is_some_and(|end| end == "idx"))
+            .collect())
     }
 
     /// A `fetch` or `push` that may take any time, so long as it makes progress.
@@ -165,16 +156,36 @@ impl<'a> Relay<'a> {
     }
 }
 
-/// With the relay's lock held, no git of ours is alive, so none of git's lock files is in use.
-fn remove_stale_locks(folder: &Path) -> std::io::Result<()> {
-    for entry in fs::read_dir(folder)? {
+/// Writes whichever of a bare repository's few files and folders are missing.
+pub(super) fn lay_out(folder: &Path, hash: gix::hash::Kind) -> std::io::Result<()> {
+    for name in ["objects/pack", "refs"] {
+        fs::create_dir_all(folder.join(name))?;
+    }
+    let format = match hash {
+        gix::hash::Kind::Sha1 => "0\n".to_owned(),
+        other => format!("1\n[extensions]\n\tobjectformat = {other}\n"),
+    };
+    let config = format!("[core]\n\tbare = true\n\trepositoryformatversion = {format}");
+    for (name, content) in [("config", &*config), ("HEAD", "ref: refs/heads/main\n")] {
+        let path = folder.join(name);
+        if !path.metadata().is_ok_and(|found| found.len() > 0) {
+            fs::write(path, content)?;
+        }
+    }
+    Ok(())
+}
+
+/// With the relay's lock held, no git of ours is alive, so no lock or unfinished file is in use.
+fn clear_leftovers(folder: &Path) -> std::io::Result<()> {
+    let (packs, incoming) = (folder.join("objects/pack"), folder.join(INCOMING));
+    for entry in git_files(folder) {
         let entry = entry?;
-        let path = entry.path();
-        if entry.file_type()?.is_dir() {
-            remove_stale_locks(&path)?;
-        } else if path.extension().is_some_and(|end| end == "lock")
-            || path.ends_with("packed-refs.new")
-        {
+        let (path, name) = (entry.path(), entry.file_name().as_encoded_bytes());
+        let is_leftover = name.ends_with(b".lock")
+            || path == folder.join(UNFINISHED)
+            || path.starts_with(&incoming)
+            || (path.starts_with(&packs) && name.starts_with(b"tmp_"));
+        if is_leftover && !entry.file_type().is_dir() {
             fs::remove_file(path)?;
         }
     }

@@ -81,7 +81,10 @@ fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
         .values()
         .next()
         .ok_or_else(|| Error::NotReady(say("source_empty")))?;
-    let relay = Relay::open(remotes, &lock, &relay_folder(shared, &repo)?, sample)?;
+    let folder = relay_folder(shared, &repo)?;
+    let sealed = Relay::sealed_for(remotes, &lock, &folder, &source.refs);
+    let is_current = sealed.is_some();
+    let relay = sealed.map_or_else(|| Relay::open(remotes, &lock, &folder, sample), Ok)?;
     let mut run = Run {
         shared,
         relay,
@@ -89,8 +92,11 @@ fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
         sample,
         unfetched: Vec::new(),
     };
-    run.fetch(source_url)?;
-    run.pin(&repo)?;
+    if !is_current {
+        run.relay.mend(sample)?;
+        run.fetch(source_url)?;
+        run.pin(&repo)?;
+    }
 
     let outcomes = side_by_side(pairs, |pair| {
         let outcome = pair.and_then(|pair| pair.sync(&run));
@@ -117,7 +123,7 @@ impl Run<'_> {
 
     /// Brings the relay up to date, and makes `source` say what it then holds.
     fn fetch(&mut self, url: &RemoteUrl) -> Result<()> {
-        if self.relay.refs()? == self.source.refs {
+        if self.relay.refs()? == self.source.refs && !self.relay.awaits_salvage() {
             return Ok(());
         }
         self.relay.fetch(url)?;
@@ -154,8 +160,12 @@ impl Run<'_> {
     }
 
     fn tidy(&self, repo: &RepoRow) -> Result<()> {
+        if self.relay.is_sealed_for(&self.source.refs) {
+            return Ok(());
+        }
         self.pin(repo)?;
-        Ok(self.relay.tidy()?)
+        self.relay.tidy()?;
+        Ok(self.relay.seal(&self.source.refs)?)
     }
 }
 

@@ -6,6 +6,7 @@ mod catalogue;
 mod mirroring;
 mod network;
 mod registry;
+mod relay;
 
 use std::path::Path;
 
