@@ -33,6 +33,7 @@
 mod consent;
 mod db;
 mod error;
+mod kept;
 mod message;
 mod mirrors;
 mod placement;
@@ -49,10 +50,12 @@ mod view;
 
 pub use consent::TargetPrefix;
 pub use error::{Error, Result};
+pub use kept::{KeptTip, Restored};
 pub use message::{Language, Message, say};
 pub use mirrors::{Mirrors, Options, api_key};
-pub use plan::{Action, Hold, Situation, plan};
+pub use plan::{Action, Hold, KeptReason, Plan, Situation, plan};
 pub use registry::{AddRepo, Added};
+pub use run::preview::{RefList, SyncPlan, TargetPlan};
 pub use secrets::without_secrets;
 pub use status::StatusQuery;
 pub use ticket::Stage;

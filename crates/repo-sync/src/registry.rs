@@ -217,7 +217,7 @@ fn too_many_targets() -> Error {
     Error::Invalid(say("too_many_targets").with("limit", MOST_TARGETS))
 }
 
-fn parse_url(argument: &str, typed: &str) -> Result<RemoteUrl> {
+pub(crate) fn parse_url(argument: &str, typed: &str) -> Result<RemoteUrl> {
     RemoteUrl::parse(typed).map_err(|error| {
         let message = match error {
             UrlError::Unsupported => say("url_unsupported"),

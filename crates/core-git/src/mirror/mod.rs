@@ -7,6 +7,7 @@
 
 mod error;
 mod history;
+mod kept;
 mod local_fetch;
 mod mend;
 mod push;
@@ -21,6 +22,7 @@ use std::collections::BTreeMap;
 pub use error::{MirrorError, UrlError};
 pub use gix::bstr::BString;
 pub use history::{Ancestry, LfsObject};
+pub use kept::Tip;
 pub use push::{PushReport, RefUpdate, Rejection};
 pub use relay::Relay;
 pub use remotes::{Listing, Remotes, Timeouts};

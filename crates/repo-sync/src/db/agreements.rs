@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gitward_core_git::ObjectId;
 use gitward_core_git::mirror::{BString, LfsObject};
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{all, parsed};
 use crate::Result;
@@ -31,6 +31,25 @@ pub(crate) fn load(db: &Connection, target: i64) -> Result<Agreements> {
         Ok((row.get::<_, Vec<u8>>(0)?.into(), agreement))
     })?;
     Ok(rows.into_iter().collect())
+}
+
+pub(crate) fn refs_before_loss(db: &Connection, target: i64) -> Result<Option<usize>> {
+    let sql = "SELECT before_loss FROM targets WHERE id = ? AND before_loss NOT NULL";
+    let count: Option<u32> = db.query_row(sql, [target], |row| row.get(0)).optional()?;
+    Ok(count.map(|count| count as usize))
+}
+
+pub(crate) fn set_refs_before_loss(
+    db: &Connection,
+    target: i64,
+    count: Option<usize>,
+) -> Result<()> {
+    let count = count.and_then(|count| u32::try_from(count).ok());
+    db.execute(
+        "UPDATE targets SET before_loss = ? WHERE id = ?",
+        params![count, target],
+    )?;
+    Ok(())
 }
 
 /// Writes the difference between `old` and `new`, unless the target has been replaced meanwhile.

@@ -2,6 +2,7 @@
 
 pub(crate) mod agreements;
 pub(crate) mod jobs;
+pub(crate) mod kept;
 pub(crate) mod repos;
 
 use std::time::SystemTime;

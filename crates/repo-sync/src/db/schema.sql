@@ -33,6 +33,8 @@ CREATE TABLE targets (
     -- This pair has agreed on a ref.
     paired        INTEGER NOT NULL DEFAULT 0,
     receives_kept INTEGER NOT NULL DEFAULT 0,
+    -- How many refs were agreed when the source lost most of them, for as long as it has.
+    before_loss   INTEGER,
     status        TEXT NOT NULL DEFAULT 'idle',
     message       TEXT,
     last_synced   INTEGER,
@@ -68,13 +70,17 @@ CREATE TABLE lfs_pending (
 CREATE TABLE kept (
     repo_id   TEXT NOT NULL REFERENCES repos ON DELETE CASCADE,
     relay_ref BLOB NOT NULL,
-    ref       BLOB NOT NULL,
-    object_id TEXT NOT NULL,
     remote    TEXT NOT NULL,
     reason    TEXT NOT NULL,
     kept_at   INTEGER NOT NULL,
     PRIMARY KEY (repo_id, relay_ref)
 ) STRICT;
+
+CREATE TABLE kept_sent (
+    target_id INTEGER NOT NULL REFERENCES targets ON DELETE CASCADE,
+    relay_ref BLOB NOT NULL,
+    PRIMARY KEY (target_id, relay_ref)
+) STRICT, WITHOUT ROWID;
 
 -- Syncs that are queued or running. The runner is a process, alive while it holds its lock file.
 CREATE TABLE jobs (

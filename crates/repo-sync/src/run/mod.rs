@@ -1,5 +1,7 @@
 //! One sync of one repository: source to relay, then relay to each target.
 
+mod keep;
+pub(crate) mod preview;
 mod report;
 mod target;
 
@@ -10,7 +12,9 @@ use std::thread;
 use gitward_core_git::ObjectId;
 use gitward_core_git::mirror::{BString, Listing, MirrorError, Relay, RemoteUrl, Remotes};
 use gitward_host::FileLock;
+use parking_lot::Mutex;
 
+use crate::consent::Consent;
 use crate::db::repos::{self, Outcome, RepoRow};
 use crate::message::Report;
 use crate::mirrors::Shared;
@@ -48,10 +52,14 @@ struct Run<'a> {
     sample: ObjectId,
     /// Refs that the source lists but that did not arrive in the relay.
     unfetched: Vec<BString>,
+    repo_id: &'a str,
+    overwrite: bool,
+    /// Targets take turns to keep tips, which they often have in common.
+    keeping: Mutex<()>,
 }
 
 pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult {
-    try_sync(shared, &ticket.repo_id).unwrap_or_else(|error| {
+    try_sync(shared, ticket).unwrap_or_else(|error| {
         let from_git = matches!(error, Error::Mirror(_)).then(|| say("source_failed"));
         RunResult::failed(Report(
             from_git.into_iter().chain([error.message()]).collect(),
@@ -59,7 +67,8 @@ pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult
     })
 }
 
-fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
+fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult> {
+    let repo_id = &ticket.repo_id;
     let remotes = &shared.options.remotes;
     let lock = lock_relay(shared, repo_id)?;
     let (repo, consent) = shared
@@ -91,6 +100,9 @@ fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
         source,
         sample,
         unfetched: Vec::new(),
+        repo_id,
+        overwrite: ticket.overwrite,
+        keeping: Mutex::default(),
     };
     if !is_current {
         run.relay.mend(sample)?;
@@ -114,6 +126,35 @@ fn try_sync(shared: &Shared, repo_id: &str) -> Result<RunResult> {
         overall,
         targets: Some(ids.zip(outcomes).collect()),
     })
+}
+
+/// Asks the source and every target for their refs.
+fn survey<'a>(
+    shared: &Shared,
+    repo: &'a RepoRow,
+    consent: &Consent,
+) -> Result<(&'a RemoteUrl, Listing, Vec<Result<Pair<'a>>>)> {
+    let source_url = (repo.source.as_ref())
+        .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
+    thread::scope(|scope| {
+        let source = scope.spawn(|| list(shared, source_url));
+        let pairs = side_by_side(&repo.targets, |target| {
+            Pair::survey(shared, repo, target, consent)
+        });
+        Ok((source_url, joined(source)?, pairs))
+    })
+}
+
+/// An id from the source or, if that is empty, from a target.
+fn sample(source: &Listing, pairs: &[Result<Pair<'_>>]) -> Result<ObjectId> {
+    let targets = pairs.iter().flatten().map(|pair| &pair.listing);
+    let mut ids = [source]
+        .into_iter()
+        .chain(targets)
+        .flat_map(|listing| listing.refs.values());
+    ids.next()
+        .copied()
+        .ok_or_else(|| Error::NotReady(say("source_empty")))
 }
 
 impl Run<'_> {
@@ -170,13 +211,28 @@ impl Run<'_> {
 }
 
 /// The queue lets one run in at a time, but a killed run's git may still be at work.
-fn lock_relay(shared: &Shared, repo_id: &str) -> Result<FileLock> {
+pub(crate) fn lock_relay(shared: &Shared, repo_id: &str) -> Result<FileLock> {
     let Remotes {
         timeouts, cancel, ..
     } = &shared.options.remotes;
     let path = shared.state.file(format!("sync/locks/{repo_id}"))?;
     FileLock::acquire_within(&path, timeouts.stall, cancel)?
         .ok_or_else(|| Error::NotReady(say("relay_busy")))
+}
+
+/// The relay, if there is one: where the last sync left it, or else where the next would find it.
+pub(crate) fn existing_relay(shared: &Shared, repo: &RepoRow) -> Result<Option<PathBuf>> {
+    if let Some(known) = repo.relay.as_ref().filter(|folder| Relay::is_at(folder)) {
+        return Ok(Some(known.clone()));
+    }
+    let folder = (shared.db).read(|db| {
+        Ok(placement::choose(
+            repo,
+            &repos::list(db)?,
+            &shared.base_dir(db)?,
+        ))
+    })?;
+    Ok(Relay::is_at(&folder).then_some(folder))
 }
 
 fn relay_folder(shared: &Shared, repo: &RepoRow) -> Result<PathBuf> {

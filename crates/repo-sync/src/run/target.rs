@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gitward_core_git::mirror::{Ancestry, BString, Listing, MirrorError, RefMap, RefUpdate};
+use gitward_core_git::mirror::{
+    Ancestry, BString, Listing, MirrorError, PushReport, RefMap, RefUpdate,
+};
 
 use super::report::Findings;
 use super::{Run, list};
@@ -10,15 +12,17 @@ use crate::consent::Consent;
 use crate::db::agreements::{self, Agreement, Agreements};
 use crate::db::repos::{Outcome, RepoRow, TargetRow};
 use crate::mirrors::Shared;
-use crate::{Action, Error, Result, Situation, plan, registry, say};
+use crate::plan::rounds;
+use crate::{Action, Error, Plan, Result, Situation, plan, registry, say};
 
 /// A target as it was just seen, and what it has in common with the source.
 pub(super) struct Pair<'a> {
-    target: &'a TargetRow,
-    listing: Listing,
+    pub target: &'a TargetRow,
+    pub listing: Listing,
     /// It is local, and has yet to be created.
     missing: bool,
     stored: Agreements,
+    refs_before_loss: Option<usize>,
 }
 
 impl<'a> Pair<'a> {
@@ -54,51 +58,144 @@ impl<'a> Pair<'a> {
             missing: listing.is_none(),
             listing: listing.unwrap_or_default(),
             stored: shared.db.read(|db| agreements::load(db, target.id))?,
+            refs_before_loss: shared
+                .db
+                .read(|db| agreements::refs_before_loss(db, target.id))?,
         })
     }
 
-    pub fn sync(mut self, run: &Run<'_>) -> Result<Outcome> {
-        let agreed = self.agreed();
-        let actions = plan(Situation {
+    /// Decides on every ref. Changes nothing but the relay's objects.
+    pub fn plan(&self, run: &Run<'_>, agreed: &RefMap) -> Result<Plan> {
+        Ok(plan(Situation {
             source: &run.source.refs,
             target: &self.listing.refs,
-            agreed: &agreed,
+            agreed,
             fast_forwards: &self.fast_forwards(run)?,
-            unrelated: self.is_unrelated(run)?,
-        });
-        let updates: Vec<RefUpdate> = (actions.values())
-            .filter_map(|action| match action {
-                Action::Push(update) => Some(update.clone()),
-                _ => None,
-            })
-            .collect();
+            unfetched: &run.unfetched,
+            unrelated: agreed.is_empty() && self.is_unrelated(run)?,
+            refs_before_loss: self.refs_before_loss,
+            fixed_head: self.fixed_head(run)?,
+            overwrite: run.overwrite,
+        }))
+    }
+
+    pub fn sync(mut self, run: &Run<'_>) -> Result<Outcome> {
+        if run.source.refs.is_empty() && self.listing.refs.is_empty() {
+            return Err(Error::NotReady(say("source_empty")));
+        }
+        let agreed = self.agreed();
+        let mut plan = self.plan(run, &agreed)?;
+        let keeping = self.keep(run, &mut plan, &agreed)?;
+        self.note_loss(run, &plan)?;
         if let Some(folder) = self.target.url.folder().filter(|_| self.missing) {
             run.remotes().create_bare(&folder, run.sample)?;
         }
 
         let pending_lfs = self.note_lfs_objects(run, &agreed)?;
         // Stored before the push, so that a crash during it does not look like someone else's change.
-        self.store(run, intentions(&actions, &agreed))?;
-        let push = run.relay.push(&self.target.url, &updates);
-
-        let pushed = push
-            .accepted
-            .iter()
-            .filter_map(|update| Some((update.name.clone(), update.new?)));
-        self.listing.refs.extend(pushed);
+        self.store(run, intentions(&plan.actions, &agreed))?;
+        let started_empty = self.listing.refs.is_empty();
+        let mut push = self.push(run, &plan)?;
         self.store(run, self.confirmed(&run.source.refs))?;
-        self.follow_head(run)?;
-        Ok(Findings {
-            actions,
-            push,
-            pending_lfs,
-            unfetched: &run.unfetched,
+        if push.failure.is_none() {
+            absorb(&mut push, self.send_kept(run, started_empty)?);
         }
-        .outcome())
+        Ok(Findings {
+            confused: self.confused(run, &push)?,
+            plan,
+            push,
+            keeping,
+            pending_lfs,
+        }
+        .outcome(run))
+    }
+
+    fn push(&mut self, run: &Run<'_>, plan: &Plan) -> Result<PushReport> {
+        let [making_way, values, deletions] =
+            rounds(plan.actions.values().filter_map(Action::update));
+        let mut report = PushReport::default();
+        // git refuses to delete the branch that `HEAD` names.
+        if (making_way.iter()).any(|update| self.listing.head.as_ref() == Some(&update.name)) {
+            self.follow_head(run)?;
+        }
+        self.push_round(run, &making_way, &mut report);
+        self.push_round(run, &values, &mut report);
+        if run.source.head.as_ref().is_some_and(|head| {
+            let ours = run.source.refs.get(head);
+            ours.is_some() && ours == self.listing.refs.get(head)
+        }) {
+            self.follow_head(run)?;
+        }
+        self.push_round(run, &deletions, &mut report);
+        Ok(report)
+    }
+
+    fn push_round(&mut self, run: &Run<'_>, updates: &[RefUpdate], report: &mut PushReport) {
+        if updates.is_empty() || report.failure.is_some() {
+            return;
+        }
+        let push = run.relay.push(&self.target.url, updates);
+        for update in &push.accepted {
+            match update.new {
+                Some(id) => self.listing.refs.insert(update.name.clone(), id),
+                None => self.listing.refs.remove(&update.name),
+            };
+        }
+        absorb(report, push);
+    }
+
+    /// A target that ignores case can accept both `Fix` and `fix`, and store only one.
+    fn confused(&self, run: &Run<'_>, push: &PushReport) -> Result<Vec<BString>> {
+        if push.accepted.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut by_folded = BTreeMap::<_, Vec<_>>::new();
+        for name in self.listing.refs.keys() {
+            by_folded
+                .entry(name.to_ascii_lowercase())
+                .or_default()
+                .push(name);
+        }
+        by_folded.retain(|_, names| names.len() > 1);
+        if !by_folded.is_empty() {
+            let now = list(run.shared, &self.target.url)?.refs;
+            by_folded.retain(|_, names| {
+                names
+                    .iter()
+                    .any(|name| now.get(*name) != self.listing.refs.get(*name))
+            });
+        }
+        Ok(by_folded.into_values().flatten().cloned().collect())
+    }
+
+    fn note_loss(&self, run: &Run<'_>, plan: &Plan) -> Result<()> {
+        let count = plan.refs_before_loss.filter(|_| !run.overwrite);
+        if count != self.refs_before_loss {
+            (run.shared.db)
+                .write(|db| agreements::set_refs_before_loss(db, self.target.id, count))?;
+        }
+        Ok(())
+    }
+
+    /// The target's default branch, if the source lacks it and we cannot move `HEAD` off it.
+    fn fixed_head(&self, run: &Run<'_>) -> Result<Option<&BString>> {
+        let in_source = |head: &BString| run.source.refs.contains_key(head);
+        let head = self.listing.head.as_ref().filter(|head| !in_source(head));
+        if let (Some(_), Some(folder)) = (head, self.target.url.folder())
+            && run.source.head.as_ref().is_some_and(in_source)
+        {
+            let target = run
+                .remotes()
+                .engine
+                .open(&folder)
+                .map_err(MirrorError::from)?;
+            return Ok(head.filter(|_| target.location().root.is_some()));
+        }
+        Ok(head)
     }
 
     /// A target that holds what we were about to push has agreed to it.
-    fn agreed(&self) -> RefMap {
+    pub fn agreed(&self) -> RefMap {
         let value = |name, stored: &Agreement| {
             stored
                 .intended
@@ -128,6 +225,7 @@ impl<'a> Pair<'a> {
     /// What is stored, with every ref that is now the same on both recorded as agreed.
     fn confirmed(&self, source: &RefMap) -> Agreements {
         let mut stored = self.stored.clone();
+        stored.retain(|name, _| source.contains_key(name) || self.listing.refs.contains_key(name));
         for (name, id) in source
             .iter()
             .filter(|(name, id)| self.listing.refs.get(*name) == Some(id))
@@ -157,7 +255,7 @@ impl<'a> Pair<'a> {
     fn is_unrelated(&self, run: &Run<'_>) -> Result<bool> {
         let (ours, theirs) = (&run.source.refs, &self.listing.refs);
         let shares_a_tip = theirs.iter().any(|(name, id)| ours.get(name) == Some(id));
-        if self.target.paired || theirs.is_empty() || shares_a_tip {
+        if self.target.paired || ours.is_empty() || theirs.is_empty() || shares_a_tip {
             return Ok(false);
         }
         run.relay.fetch_objects(&self.target.url, self.target.id)?;
@@ -174,27 +272,30 @@ impl<'a> Pair<'a> {
         Ok(())
     }
 
-    fn follow_head(&self, run: &Run<'_>) -> Result<()> {
+    fn follow_head(&mut self, run: &Run<'_>) -> Result<()> {
         if let (Some(folder), Some(branch)) = (self.target.url.folder(), &run.source.head)
             && self.listing.head.as_ref() != Some(branch)
-            && self
-                .stored
-                .get(branch)
-                .is_some_and(|stored| stored.agreed.is_some())
         {
             run.remotes().set_head(&folder, branch)?;
+            self.listing.head = Some(branch.clone());
         }
         Ok(())
+    }
+}
+
+fn absorb(report: &mut PushReport, later: PushReport) {
+    report.accepted.extend(later.accepted);
+    report.rejected.extend(later.rejected);
+    report.failure = later.failure;
+    if report.explanation.is_empty() {
+        report.explanation = later.explanation;
     }
 }
 
 /// What to remember while the plan is carried out. Refs that are gone from both sides are forgotten.
 fn intentions(actions: &BTreeMap<BString, Action>, agreed: &RefMap) -> Agreements {
     let entries = actions.iter().map(|(name, action)| {
-        let intended = match action {
-            Action::Push(update) => update.new,
-            _ => None,
-        };
+        let intended = action.update().and_then(|update| update.new);
         (
             name.clone(),
             Agreement {
