@@ -74,22 +74,8 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
     let (repo, consent) = shared
         .db
         .read(|db| Ok((repos::find(db, repo_id)?, shared.consent(db)?)))?;
-    let source_url = (repo.source.as_ref())
-        .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
-
-    let (source, pairs) = thread::scope(|scope| {
-        let source = scope.spawn(|| list(shared, source_url));
-        let pairs = side_by_side(&repo.targets, |target| {
-            Pair::survey(shared, &repo, target, &consent)
-        });
-        (joined(source), pairs)
-    });
-    let source = source?;
-    let sample = *source
-        .refs
-        .values()
-        .next()
-        .ok_or_else(|| Error::NotReady(say("source_empty")))?;
+    let (source_url, source, pairs) = survey(shared, &repo, &consent)?;
+    let sample = sample(&source, &pairs)?;
     let folder = relay_folder(shared, &repo)?;
     let sealed = Relay::sealed_for(remotes, &lock, &folder, &source.refs);
     let is_current = sealed.is_some();
@@ -164,7 +150,9 @@ impl Run<'_> {
 
     /// Brings the relay up to date, and makes `source` say what it then holds.
     fn fetch(&mut self, url: &RemoteUrl) -> Result<()> {
-        if self.relay.refs()? == self.source.refs && !self.relay.awaits_salvage() {
+        let is_current = self.relay.refs()? == self.source.refs && !self.relay.awaits_salvage();
+        // An emptied source leaves the relay as it was.
+        if is_current || self.source.refs.is_empty() {
             return Ok(());
         }
         self.relay.fetch(url)?;
