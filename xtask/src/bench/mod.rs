@@ -5,6 +5,7 @@
 //! if the answer is git's. Changes are timed last, since they add commits.
 
 mod changes;
+mod sync;
 mod workspace;
 
 use std::path::Path;
@@ -53,6 +54,9 @@ pub struct Options {
     /// Time only workspace-mcp: a list of worktrees with status, a creation and a removal.
     #[arg(long, conflicts_with_all = ["only", "changes", "server"])]
     workspace: bool,
+    /// Time only sync-mcp, beside a script of `git fetch` and `git push --mirror`.
+    #[arg(long, conflicts_with_all = ["only", "changes", "server", "workspace"])]
+    sync: bool,
 }
 
 /// A process that is ended when this is dropped.
@@ -83,6 +87,12 @@ struct Bench {
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.sync {
+        let binary = options.subject.binary("sync-mcp")?;
+        let repo = repository(options)?;
+        print_setting(&binary, &repo, options.samples);
+        return sync::run(&binary, &repo, options.samples);
+    }
     if options.workspace {
         let binary = options.subject.binary("workspace-mcp")?;
         let repo = repository(options)?;
@@ -235,6 +245,11 @@ fn wait_until_idle(process_id: u32) -> Duration {
         }
         busy += POLL;
     }
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let started = Instant::now();
+    (work(), started.elapsed())
 }
 
 fn median_ms(mut times: Vec<Duration>) -> Option<f64> {

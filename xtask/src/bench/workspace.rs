@@ -3,14 +3,14 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use gitward_testkit::{McpClient, Opening, TestRepo};
 use serde_json::{Value, json};
 
 use super::changes::files_to_edit;
-use super::{Running, median_ms, settle, wait_until_idle};
+use super::{Running, median_ms, settle, timed, wait_until_idle};
 
 const WORKTREES: usize = 20;
 const STATUS: [&str; 3] = ["status", "--porcelain", "--untracked-files=all"];
@@ -171,9 +171,4 @@ impl<'a> Bench<'a> {
         ensure!(output.status.success(), "{args:?} failed: {output:?}");
         Ok(String::from_utf8(output.stdout)?)
     }
-}
-
-fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let started = Instant::now();
-    (work(), started.elapsed())
 }
