@@ -1,5 +1,5 @@
 use gitward_core_git::git_program::GitError;
-use gitward_core_git::mirror::MirrorError;
+use gitward_core_git::mirror::{LfsError, MirrorError};
 
 use crate::{Language, Message, say};
 
@@ -67,6 +67,9 @@ fn describe(error: &MirrorError) -> Message {
         MirrorError::NotARepository(path) => say("not_a_repository").with("path", path.display()),
         MirrorError::Git(GitError::Missing | GitError::TooOld(_)) => say("no_git"),
         MirrorError::Git(GitError::TimedOut) => say("timed_out"),
+        MirrorError::Lfs(LfsError::ProgramMissing) => say("lfs_no_program"),
+        MirrorError::Lfs(LfsError::NotOffered(url)) => say("lfs_not_offered").with("url", url),
+        MirrorError::Lfs(LfsError::Damaged(oid)) => say("lfs_damaged").with("oid", oid),
         other => say("git_failed").with("reason", other.to_string().trim_end_matches('.')),
     }
 }

@@ -96,6 +96,7 @@ impl Mirrors {
             let commit = relay.commit_of(tip.id)?;
             let (kind, id) = commit.map_or(("tags", tip.id), |id| ("heads", id));
             let update = new_ref(kind, tip, id, &there.refs);
+            run::lfs::send_kept(relay, &url, &[id].into())?;
             let mut push = relay.push(&url, std::slice::from_ref(&update));
             if let Some(refusal) = push.rejected.pop() {
                 let message = say("rejected").with("refs", refusal.name);

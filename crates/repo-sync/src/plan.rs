@@ -79,6 +79,8 @@ pub enum Hold {
     SourceLost,
     /// Its old tip could not be kept.
     NotKept,
+    /// The LFS content that it needs has not reached the target.
+    AwaitingLfs,
     /// Someone changed it on the target.
     Diverged,
 }

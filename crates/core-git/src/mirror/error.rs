@@ -29,6 +29,9 @@ pub enum MirrorError {
     /// The git program failed.
     #[error(transparent)]
     Git(#[from] GitError),
+    /// LFS content could not be moved.
+    #[error(transparent)]
+    Lfs(#[from] super::LfsError),
     /// A local repository could not be read.
     #[error(transparent)]
     Read(#[from] crate::Error),
@@ -47,6 +50,7 @@ impl MirrorError {
             Self::Missing(_) => "not_found",
             Self::NotARepository(_) => "not_a_repository",
             Self::Git(error) => error.code(),
+            Self::Lfs(error) => error.code(),
             Self::Read(error) => error.code(),
             Self::Relay(_) | Self::Io(_) => "io",
         }
@@ -59,6 +63,7 @@ impl MirrorError {
                 "Check the path, and that its disk is mounted."
             }
             Self::Git(error) => error.hint(),
+            Self::Lfs(error) => error.hint(),
             _ => "Check permissions and free space, and run `git fsck` in the repository.",
         }
     }

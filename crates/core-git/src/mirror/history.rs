@@ -9,13 +9,6 @@ use gix::object::Kind;
 use super::{MirrorError, RefMap, Relay, Result};
 use crate::git_program;
 
-/// The Git LFS specification keeps a pointer below this size.
-const POINTER_LIMIT: u64 = 1024;
-const POINTER_STARTS: [&str; 2] = [
-    "version https://git-lfs.github.com/spec/",
-    "version https://hawser.github.com/spec/",
-];
-
 /// How a target's commit stands to the source's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ancestry {
@@ -23,15 +16,6 @@ pub enum Ancestry {
     FastForward,
     /// It does not, or they are not both commits.
     Diverged,
-}
-
-/// File content that Git LFS keeps outside the repository.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct LfsObject {
-    /// Its SHA-256, in hex.
-    pub oid: String,
-    /// Its length in bytes.
-    pub size: i64,
 }
 
 impl Relay<'_> {
@@ -66,34 +50,6 @@ impl Relay<'_> {
         Ok(roots(theirs)?.iter().any(|root| ours.contains(root)))
     }
 
-    /// The LFS objects that the history of `refs` points to, beyond that of `known`.
-    pub fn lfs_objects(
-        &self,
-        refs: &RefMap,
-        known: &BTreeSet<ObjectId>,
-    ) -> Result<BTreeSet<LfsObject>> {
-        if refs.values().all(|id| known.contains(id)) {
-            return Ok(BTreeSet::new());
-        }
-        let repo = self.repository()?;
-        let known = known
-            .iter()
-            .copied()
-            .filter(|id| repo.has_object(id))
-            .collect();
-        let filter = format!("--filter=blob:limit={POINTER_LIMIT}");
-        let mut found = BTreeSet::new();
-        for id in self.rev_list(&["--objects", "--no-object-names", &filter], refs, &known)? {
-            let header = repo.find_header(id).map_err(MirrorError::relay)?;
-            if header.kind() == Kind::Blob && header.size() < POINTER_LIMIT {
-                found.extend(parse_pointer(
-                    &repo.find_object(id).map_err(MirrorError::relay)?.data,
-                ));
-            }
-        }
-        Ok(found)
-    }
-
     fn rev_list(
         &self,
         options: &[&str],
@@ -112,18 +68,4 @@ impl Relay<'_> {
         let ids = output.stdout.bytes().lines().map(ObjectId::from_hex);
         ids.map(|id| id.map_err(MirrorError::relay)).collect()
     }
-}
-
-fn parse_pointer(blob: &[u8]) -> Option<LfsObject> {
-    let text = blob.to_str().ok()?;
-    POINTER_STARTS
-        .iter()
-        .find(|start| text.starts_with(**start))?;
-    let field = |key| text.lines().find_map(|line| line.strip_prefix(key));
-    let oid =
-        field("oid sha256:").filter(|oid| hex::decode(oid).is_ok_and(|raw| raw.len() == 32))?;
-    Some(LfsObject {
-        oid: oid.to_owned(),
-        size: field("size ")?.parse().ok()?,
-    })
 }

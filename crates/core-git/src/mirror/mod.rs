@@ -8,6 +8,7 @@
 mod error;
 mod history;
 mod kept;
+mod lfs;
 mod local_fetch;
 mod mend;
 mod push;
@@ -21,8 +22,9 @@ use std::collections::BTreeMap;
 
 pub use error::{MirrorError, UrlError};
 pub use gix::bstr::BString;
-pub use history::{Ancestry, LfsObject};
+pub use history::Ancestry;
 pub use kept::Tip;
+pub use lfs::{LfsError, LfsNeeds, LfsObject, LfsObjects};
 pub use push::{PushReport, RefUpdate, Rejection};
 pub use relay::Relay;
 pub use remotes::{Listing, Remotes, Timeouts};

@@ -86,6 +86,11 @@ impl Packs {
         })
     }
 
+    /// Every blob smaller than `limit`, and some other objects. Nothing is inflated to tell.
+    pub fn possible_blobs_below(&self, limit: u64) -> impl Iterator<Item = ObjectId> {
+        (self.bundles.iter()).flat_map(move |bundle| possible_blobs_below(bundle, limit))
+    }
+
     pub fn contains(&self, id: ObjectId) -> bool {
         (self.bundles.iter()).any(|bundle| bundle.index.lookup(id).is_some())
     }
@@ -131,6 +136,33 @@ impl Packs {
         }
         Some(object)
     }
+}
+
+fn possible_blobs_below(bundle: &Bundle, limit: u64) -> Vec<ObjectId> {
+    /// A delta spends at most this on each byte that it builds, its two sizes included.
+    const WORST_DELTA: u64 = 9;
+    let count = bundle.index.num_objects();
+    let mut places =
+        Vec::from_iter((0..count).map(|at| (bundle.index.pack_offset_at_index(at), at)));
+    places.sort_unstable();
+    // In this order a base nearly always comes before its deltas, which are of its kind.
+    let mut may_be_blob = vec![true; places.len()];
+    let mut found = Vec::new();
+    for (place, (offset, at)) in places.iter().enumerate() {
+        let is_small = bundle.pack.entry(*offset).map_or(true, |entry| {
+            let base = base_of(bundle, &entry);
+            let base = base.and_then(|base| places.binary_search_by_key(&base, |it| it.0).ok());
+            may_be_blob[place] = match entry.header.as_kind() {
+                Some(kind) => kind == Kind::Blob,
+                None => base.is_none_or(|base| may_be_blob[base]),
+            };
+            entry.decompressed_size < limit * if base.is_some() { WORST_DELTA } else { 1 }
+        });
+        if is_small && may_be_blob[place] {
+            found.push(bundle.index.oid_at_index(*at).to_owned());
+        }
+    }
+    found
 }
 
 fn offset_of(bundle: &Bundle, id: ObjectId) -> Option<u64> {

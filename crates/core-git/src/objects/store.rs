@@ -124,6 +124,21 @@ impl Store {
         Ok(found)
     }
 
+    /// Every blob smaller than `limit` that is stored now, and some other objects.
+    pub fn possible_blobs_below(&self, limit: u64) -> Result<Vec<ObjectId>> {
+        let loose = self.loose.iter().flat_map(loose::Store::iter);
+        let mut found = (loose.collect::<std::result::Result<Vec<_>, _>>())
+            .map_err(|error| Error::corrupt("the loose objects", error))?;
+        let packs = Packs::open(
+            &self.folders,
+            self.hash,
+            &self.memory,
+            &mut Sources::default(),
+        );
+        found.extend(packs.possible_blobs_below(limit));
+        Ok(found)
+    }
+
     pub fn packed_count(&self) -> u64 {
         self.packs.object_count()
     }

@@ -1,9 +1,9 @@
 //! What a source and a target are known to have in common.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use gitward_core_git::ObjectId;
-use gitward_core_git::mirror::{BString, LfsObject};
+use gitward_core_git::mirror::BString;
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::{all, parsed};
@@ -79,20 +79,16 @@ pub(crate) fn save(db: &Connection, target: i64, old: &Agreements, new: &Agreeme
     Ok(())
 }
 
-pub(crate) fn add_pending_lfs(
-    db: &Connection,
-    target: i64,
-    objects: &BTreeSet<LfsObject>,
-) -> Result<()> {
-    let mut add =
-        db.prepare("INSERT OR IGNORE INTO lfs_pending SELECT id, ?, ? FROM targets WHERE id = ?")?;
-    for object in objects {
-        add.execute(params![object.oid, object.size, target])?;
-    }
-    Ok(())
-}
-
-pub(crate) fn count_pending_lfs(db: &Connection, target: i64) -> Result<i64> {
+pub(crate) fn is_lfs_pending(db: &Connection, target: i64) -> Result<bool> {
     let sql = "SELECT count(*) FROM lfs_pending WHERE target_id = ?";
     Ok(db.query_row(sql, [target], |row| row.get(0))?)
+}
+
+pub(crate) fn set_lfs_pending(db: &Connection, target: i64, pending: bool) -> Result<()> {
+    let sql = match pending {
+        true => "INSERT OR IGNORE INTO lfs_pending SELECT id FROM targets WHERE id = ?",
+        false => "DELETE FROM lfs_pending WHERE target_id = ?",
+    };
+    db.execute(sql, [target])?;
+    Ok(())
 }

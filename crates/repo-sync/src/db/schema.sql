@@ -58,13 +58,10 @@ CREATE TABLE agreements (
     PRIMARY KEY (target_id, ref)
 ) STRICT, WITHOUT ROWID;
 
--- LFS objects that the source's history needs, and that the target is not known to hold.
+-- Targets that may lack LFS content which their agreed values need.
 CREATE TABLE lfs_pending (
-    target_id INTEGER NOT NULL REFERENCES targets ON DELETE CASCADE,
-    oid       TEXT NOT NULL,
-    size      INTEGER NOT NULL,
-    PRIMARY KEY (target_id, oid)
-) STRICT, WITHOUT ROWID;
+    target_id INTEGER PRIMARY KEY REFERENCES targets ON DELETE CASCADE
+) STRICT;
 
 -- Tips that a sync replaced or deleted on a target.
 CREATE TABLE kept (

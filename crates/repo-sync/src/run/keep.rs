@@ -2,8 +2,8 @@
 
 use gitward_core_git::mirror::{Ancestry, PushReport, RefMap, RefUpdate, Tip};
 
-use super::Run;
 use super::target::Pair;
+use super::{Run, lfs};
 use crate::db::kept;
 use crate::{Action, Error, Hold, KeptReason, Plan, Result};
 
@@ -121,7 +121,9 @@ impl Pair<'_> {
     }
 
     fn keep_tips(&self, run: &Run<'_>, tips: &[Tip]) -> Result<()> {
-        Ok(run.relay.keep(tips)?)
+        run.relay.keep(tips)?;
+        let ids = tips.iter().map(|tip| tip.id).collect();
+        lfs::keep(&run.relay, &self.target.url, &ids)
     }
 
     /// Sends the kept tips that the target lacks, if a person has opted it in.
@@ -141,6 +143,8 @@ impl Pair<'_> {
         if updates.is_empty() {
             return Ok(PushReport::default());
         }
+        let ids = updates.iter().filter_map(|update| update.new).collect();
+        lfs::send_kept(&run.relay, &self.target.url, &ids)?;
         let push = run.relay.push(&self.target.url, &updates);
         db.write(|db| kept::add_sent(db, id, &push.accepted))?;
         Ok(push)

@@ -1,6 +1,7 @@
 //! One sync of one repository: source to relay, then relay to each target.
 
 mod keep;
+pub(crate) mod lfs;
 pub(crate) mod preview;
 mod report;
 mod target;
@@ -56,6 +57,7 @@ struct Run<'a> {
     overwrite: bool,
     /// Targets take turns to keep tips, which they often have in common.
     keeping: Mutex<()>,
+    lfs: lfs::Supply,
 }
 
 pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult {
@@ -89,6 +91,7 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
         repo_id,
         overwrite: ticket.overwrite,
         keeping: Mutex::default(),
+        lfs: lfs::Supply::new(source_url),
     };
     if !is_current {
         run.relay.mend(sample)?;

@@ -20,12 +20,13 @@ pub(super) struct Findings {
     pub keeping: Keeping,
     /// Names that differ only in case, and that the target did not store apart.
     pub confused: Vec<BString>,
-    pub pending_lfs: i64,
+    pub lfs: Vec<Message>,
 }
 
 impl Findings {
     pub fn outcome(mut self, run: &Run<'_>) -> Outcome {
-        let mut problems = obstacles(&self.plan, run);
+        let mut problems = std::mem::take(&mut self.lfs);
+        problems.extend(obstacles(&self.plan, run));
         problems.extend(self.keeping.failure.as_ref().map(Error::message));
         problems.extend(self.rejected());
         problems.extend(
@@ -39,9 +40,6 @@ impl Findings {
                 say("case_confused"),
                 &Vec::from_iter(&self.confused),
             ));
-        }
-        if self.pending_lfs > 0 {
-            problems.push(say("lfs_not_copied").with("count", self.pending_lfs));
         }
         let succeeded = problems.is_empty();
         let done = match self.push.accepted.len() {
@@ -97,6 +95,7 @@ pub(super) fn obstacles(plan: &Plan, run: &Run<'_>) -> Vec<Message> {
         Hold::SourceLost if empty => say("held_source_empty"),
         Hold::SourceLost => say("held_source_lost"),
         Hold::NotKept => say("held_not_kept"),
+        Hold::AwaitingLfs => say("lfs_refs_wait"),
         Hold::Diverged => say("held_diverged"),
     };
     let mut messages: Vec<_> = (by_reason.into_iter())
@@ -117,7 +116,7 @@ pub(super) fn spared(plan: &Plan) -> Option<Message> {
     Some(say("default_spared").with("ref", name))
 }
 
-fn naming(message: Message, names: &[&BString]) -> Message {
+pub(super) fn naming(message: Message, names: &[&BString]) -> Message {
     let mut shown: Vec<_> = names
         .iter()
         .take(MOST_NAMED)

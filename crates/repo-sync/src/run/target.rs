@@ -7,7 +7,7 @@ use gitward_core_git::mirror::{
 };
 
 use super::report::Findings;
-use super::{Run, list};
+use super::{Run, lfs, list};
 use crate::consent::Consent;
 use crate::db::agreements::{self, Agreement, Agreements};
 use crate::db::repos::{Outcome, RepoRow, TargetRow};
@@ -91,7 +91,7 @@ impl<'a> Pair<'a> {
             run.remotes().create_bare(&folder, run.sample)?;
         }
 
-        let pending_lfs = self.note_lfs_objects(run, &agreed)?;
+        let lfs = lfs::deliver(run, self.target, &self.listing.refs, &agreed, &mut plan)?;
         // Stored before the push, so that a crash during it does not look like someone else's change.
         self.store(run, intentions(&plan.actions, &agreed))?;
         let started_empty = self.listing.refs.is_empty();
@@ -105,7 +105,7 @@ impl<'a> Pair<'a> {
             plan,
             push,
             keeping,
-            pending_lfs,
+            lfs,
         }
         .outcome(run))
     }
@@ -207,19 +207,6 @@ impl<'a> Pair<'a> {
             .iter()
             .filter_map(|(name, stored)| Some((name.clone(), value(name, stored)?)));
         values.collect()
-    }
-
-    /// Records the LFS objects that new history needs, and counts all that the target may lack. This
-    /// comes before any new agreement, so the history of an agreed value is never searched again.
-    fn note_lfs_objects(&self, run: &Run<'_>, agreed: &RefMap) -> Result<i64> {
-        let found = run
-            .relay
-            .lfs_objects(&run.source.refs, &agreed.values().copied().collect())?;
-        let (db, id) = (&run.shared.db, self.target.id);
-        if !found.is_empty() {
-            db.write(|db| agreements::add_pending_lfs(db, id, &found))?;
-        }
-        db.read(|db| agreements::count_pending_lfs(db, id))
     }
 
     /// What is stored, with every ref that is now the same on both recorded as agreed.

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod catalogue;
+mod lfs;
 mod mirroring;
 mod network;
 mod registry;

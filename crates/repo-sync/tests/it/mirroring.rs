@@ -139,20 +139,6 @@ fn a_target_that_has_vanished_is_not_made_again() {
 }
 
 #[test]
-fn lfs_content_in_any_history_keeps_a_sync_from_success() {
-    let rig = synced();
-    let oid = "ab".repeat(32);
-    let pointer = format!("version https://git-lfs.github.com/spec/v1\noid sha256:{oid}\nsize 9\n");
-    rig.source.commit_file("big", pointer, "add");
-    rig.source.commit_file("big", "plain", "replace");
-    for _ in 0..2 {
-        let repo = rig.sync_fails_saying(&["LFS content is not copied (objects: 1)"]);
-        assert_eq!(repo.targets[0].last.status, Status::Failed);
-    }
-    assert_eq!(refs(&rig.target), refs(&rig.source));
-}
-
-#[test]
 fn a_shallow_source_is_no_success() {
     let rig = Rig::with(TestRepo::fork(), |_| {});
     rig.source
