@@ -50,6 +50,9 @@ pub fn run() -> Result<()> {
             "Skipped the tests that use the Python SDK, listed as ignored: {name} is missing."
         );
     }
+    if !succeeds("git-lfs", &["--version"]) {
+        println!("Skipped the tests that run git-lfs, listed as passed: git-lfs is missing.");
+    }
     outcome
 }
 

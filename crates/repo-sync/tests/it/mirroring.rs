@@ -2,7 +2,6 @@ use std::fs;
 
 use gitward_core_git::mirror::{RefUpdate, Relay, RemoteUrl};
 use gitward_host::FileLock;
-use gitward_repo_sync::Status;
 use gitward_testkit::{Fingerprint, Sandbox, TestRepo};
 
 use crate::{Rig, refs};
