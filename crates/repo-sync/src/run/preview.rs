@@ -82,6 +82,7 @@ impl Mirrors {
         let scratch = shared.state.folder("sync/previews")?.join(&id);
         let folder = existing_relay(shared, &repo)?.unwrap_or_else(|| scratch.clone());
         let mut run = Run {
+            lfs: super::lfs::Supply::new(&url),
             shared,
             relay: Relay::open(&shared.options.remotes, &lock, &folder, sample)?,
             source,
