@@ -5,7 +5,9 @@
 //! to them under leases, and answers questions about history. What *should* be pushed is for the
 //! caller to decide.
 
+mod bulk;
 mod error;
+mod fault;
 mod history;
 mod kept;
 mod lfs;
@@ -16,6 +18,8 @@ mod relay;
 mod relay_refs;
 mod remotes;
 mod seal;
+mod send;
+mod slices;
 mod url;
 
 use std::collections::BTreeMap;

@@ -1,18 +1,19 @@
-//! Pushing under leases.
+//! Getting as many refs to a target as it will take, each under a lease.
 
-use std::collections::HashMap;
+use super::send::Answer;
+use super::{MirrorError, Relay, RemoteUrl, Result, bulk};
 
 use gix::ObjectId;
-use gix::bstr::{BString, ByteSlice};
-
-use super::remotes::redacted;
-use super::{MirrorError, Relay, RemoteUrl, Result};
-use crate::git_program::{self, GitError};
+use gix::bstr::BString;
 
 /// `git push` takes refs as arguments only, and the system limits their total size.
 const ARGUMENT_BYTES: usize = if cfg!(windows) { 24_000 } else { 400_000 };
 /// What a ref's two arguments take, besides its name: an option, two ids and two pointers.
 const BYTES_PER_REF: usize = 170;
+/// How often a refused push is split in two to find the refs at fault.
+const MOST_SPLITS: usize = 32;
+/// An explanation stops growing at this length.
+const EXPLANATION_BYTES: usize = 1000;
 
 /// A change to one ref of a target.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,89 +49,124 @@ pub struct PushReport {
 }
 
 impl Relay<'_> {
-    /// Applies `updates` to `target`. A refused ref does not stop the others.
+    /// Applies `updates` to `target`. A refused ref does not stop the others, passing faults are
+    /// retried, and what is too large is sent in slices of history.
     pub fn push(&self, target: &RemoteUrl, updates: &[RefUpdate]) -> PushReport {
-        let mut report = PushReport::default();
-        let longest = updates.iter().map(|update| update.name.len()).max();
-        let batch_size = ARGUMENT_BYTES / (2 * longest.unwrap_or(0) + BYTES_PER_REF);
-        let mut batches = updates.chunks(batch_size.max(1));
-        let outcome = batches.try_for_each(|batch| self.push_batch(target, batch, &mut report));
-        PushReport {
-            failure: outcome.err(),
-            ..report
-        }
+        self.push_announcing(target, updates, &mut |_| Ok(()))
     }
 
-    fn push_batch(
+    /// As [`push`](Self::push), calling `announce` before each step of a push in slices. An error
+    /// from it ends the push.
+    pub fn push_announcing(
         &self,
         target: &RemoteUrl,
-        batch: &[RefUpdate],
-        report: &mut PushReport,
-    ) -> Result<()> {
-        let hex = |id: Option<ObjectId>| id.map(|id| id.to_string()).unwrap_or_default();
-        let argument = |before: String, name: &BString, after: String| {
-            let bytes = [before.as_bytes(), name, after.as_bytes()].concat();
-            bytes.to_os_str_lossy().into_owned()
+        updates: &[RefUpdate],
+        announce: &mut dyn FnMut(&RefUpdate) -> Result<()>,
+    ) -> PushReport {
+        let mut delivery = Delivery {
+            relay: self,
+            target,
+            announce,
+            splits_left: MOST_SPLITS,
+            report: PushReport::default(),
         };
-        let lease = |u: &RefUpdate| {
-            argument(
-                "--force-with-lease=".into(),
-                &u.name,
-                format!(":{}", hex(u.lease)),
-            )
-        };
-        let refspec = |u: &RefUpdate| argument(format!("{}:", hex(u.new)), &u.name, String::new());
-        let output = (self.transfer(target, "push")?)
-            .args([
-                "--porcelain",
-                "--no-verify",
-                "--no-follow-tags",
-                "--no-signed",
-            ])
-            .arg("--no-force-if-includes")
-            .args(batch.iter().map(lease))
-            .arg("--")
-            .arg(target.argument())
-            .args(batch.iter().map(refspec))
-            .run()
-            .map_err(GitError::from)?;
-
-        let verdicts: HashMap<_, _> = output
-            .stdout
-            .bytes()
-            .lines()
-            .filter_map(parse_verdict)
-            .collect();
-        let mut all_answered = true;
-        for update in batch {
-            match verdicts.get(update.name.as_slice()) {
-                Some(Ok(())) => report.accepted.push(update.clone()),
-                Some(Err(summary)) => report.rejected.push(Rejection {
-                    name: update.name.clone(),
-                    reason: target.redact(&summary.to_str_lossy()),
-                }),
-                None => all_answered = false,
-            }
-        }
-        let explanation = target.redact(&git_program::reason(&output.stderr.text()));
-        if !all_answered {
-            git_program::check(&output).map_err(|error| redacted(target, error))?;
-            return Err(GitError::Failed(explanation).into());
-        }
-        if !output.success() {
-            report.explanation = explanation;
-        }
-        Ok(())
+        delivery.report.failure = delivery.all(updates).err();
+        delivery.report
     }
 }
 
-type Verdict<'a> = std::result::Result<(), &'a [u8]>;
+/// The pushes that it takes to apply some updates to one target.
+pub(super) struct Delivery<'a> {
+    pub relay: &'a Relay<'a>,
+    pub target: &'a RemoteUrl,
+    pub announce: &'a mut dyn FnMut(&RefUpdate) -> Result<()>,
+    splits_left: usize,
+    report: PushReport,
+}
 
-/// Reads `FLAG <tab> FROM:TO <tab> SUMMARY`.
-fn parse_verdict(line: &[u8]) -> Option<(&[u8], Verdict<'_>)> {
-    let (flag, rest) = line.split_once_str("\t")?;
-    let (refspec, summary) = rest.split_once_str("\t")?;
-    let (_, name) = refspec.split_once_str(":")?;
-    let accepted = matches!(flag, b" " | b"+" | b"-" | b"*" | b"=");
-    Some((name, accepted.then_some(()).ok_or(summary)))
+impl Delivery<'_> {
+    /// Deletions go first and alone, so that `a` can make way for `a/b`.
+    fn all(&mut self, updates: &[RefUpdate]) -> Result<()> {
+        let (deletions, others): (Vec<_>, Vec<_>) =
+            (updates.iter().cloned()).partition(|update| update.new.is_none());
+        self.deliver(&deletions)?;
+        self.deliver(&others)
+    }
+
+    fn deliver(&mut self, updates: &[RefUpdate]) -> Result<()> {
+        let longest = updates.iter().map(|update| update.name.len()).max();
+        let batch_size = if bulk::suits(updates) {
+            updates.len()
+        } else {
+            ARGUMENT_BYTES / (2 * longest.unwrap_or(0) + BYTES_PER_REF)
+        };
+        for batch in updates.chunks(batch_size.max(1)) {
+            let answer = self.relay.send(self.target, batch)?;
+            self.follow_up(answer)?;
+        }
+        Ok(())
+    }
+
+    fn follow_up(&mut self, answer: Answer) -> Result<()> {
+        self.report.accepted.extend(answer.accepted);
+        let (shared, own): (Vec<_>, Vec<_>) = (answer.refused.into_iter())
+            .partition(|(_, summary)| may_be_shared(summary, answer.too_large));
+        self.reject(own, &answer.said);
+        match &shared[..] {
+            [(update, _)] if answer.too_large && let Some(new) = update.new => {
+                let (last, _) = self.in_slices(update, new, 0)?;
+                if last.refused.is_empty() {
+                    self.report.accepted.push(update.clone());
+                    // Size alone was at fault, so the splits that led here were well spent.
+                    self.splits_left = MOST_SPLITS;
+                }
+                self.reject(last.refused, &last.said);
+            }
+            [_, _, ..] if self.splits_left > 0 => {
+                self.splits_left -= 1;
+                let updates = shared.into_iter().map(|(update, _)| update).collect();
+                for part in split(updates, &answer.said) {
+                    self.deliver(&part)?;
+                }
+            }
+            _ => self.reject(shared, &answer.said),
+        }
+        Ok(())
+    }
+
+    pub(super) fn reject(&mut self, refused: Vec<(RefUpdate, String)>, said: &str) {
+        let explanation = &mut self.report.explanation;
+        let is_news = explanation.len() < EXPLANATION_BYTES && !explanation.contains(said);
+        if is_news && !refused.is_empty() {
+            let separator = if explanation.is_empty() { "" } else { "; " };
+            explanation.extend([separator, said]);
+        }
+        let rejection = |(RefUpdate { name, .. }, reason)| Rejection { name, reason };
+        (self.report.rejected).extend(refused.into_iter().map(rejection));
+    }
+}
+
+/// Whether a ref may have been refused for the company that it was in. An `update` hook, whose
+/// summary is a bare "hook declined", judges each ref alone.
+fn may_be_shared(summary: &str, too_large: bool) -> bool {
+    let whole_push = ["declined", "unpacker error"].iter().any(|word| summary.contains(word));
+    summary.starts_with("[remote rejected]")
+        && (too_large || (whole_push && !summary.contains("(hook declined)")))
+}
+
+/// Parts the refs that the remote named from the others, or else one half from the other.
+fn split(updates: Vec<RefUpdate>, said: &str) -> [Vec<RefUpdate>; 2] {
+    let words: Vec<_> = (said.split([' ', '\'', '"', '`', ':']))
+        .map(|word| word.trim_end_matches(['.', ',', ';']).as_bytes())
+        .collect();
+    let is_named = |update: &RefUpdate| {
+        let short = update.name.splitn(3, |byte| *byte == b'/').last();
+        words.iter().any(|word| update.name == *word || short == Some(word))
+    };
+    let (named, others): (Vec<_>, Vec<_>) = updates.iter().cloned().partition(is_named);
+    if named.is_empty() || others.is_empty() {
+        let (first, second) = updates.split_at(updates.len() / 2);
+        return [first.to_vec(), second.to_vec()];
+    }
+    [others, named]
 }

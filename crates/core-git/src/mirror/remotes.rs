@@ -1,7 +1,7 @@
 //! Asking and creating repositories, with no relay involved.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use gitward_host::{Cancel, Output, Program};
@@ -19,17 +19,20 @@ pub(super) const OUTPUT_LIMIT: usize = 512 << 20;
 /// How long a remote may keep us waiting.
 #[derive(Clone, Copy, Debug)]
 pub struct Timeouts {
-    /// For its list of refs. The default is 30 seconds.
+    /// For its list of refs, retries included. The default is 20 seconds.
     pub listing: Duration,
     /// Without any progress during a transfer. The default is five minutes.
     pub stall: Duration,
+    /// Before the first of three retries. The default is a quarter of a second.
+    pub backoff: Duration,
 }
 
 impl Default for Timeouts {
     fn default() -> Self {
         Self {
-            listing: Duration::from_secs(30),
+            listing: Duration::from_secs(20),
             stall: Duration::from_secs(300),
+            backoff: Duration::from_millis(250),
         }
     }
 }
@@ -62,14 +65,26 @@ impl Remotes {
         if let Some(folder) = url.folder() {
             return self.list_local(&folder);
         }
-        let git = (self.command(neutral)?)
-            .env(
-                "GIT_CEILING_DIRECTORIES",
-                neutral.parent().unwrap_or(neutral),
-            )
-            .deadline(self.timeouts.listing);
-        let git = url.logged_in(git, "ls-remote").args(["--symref", "--"]);
-        parse_listing(run_at(url, git.arg(url.argument()))?.stdout.bytes())
+        let start = Instant::now();
+        // Version 0 lists in one request, where version 2 takes two.
+        let git = |subcommand| -> Result<Program<'_>> {
+            let git = (self.command(neutral)?)
+                .env("GIT_CEILING_DIRECTORIES", neutral.parent().unwrap_or(neutral))
+                .deadline(self.timeouts.listing.saturating_sub(start.elapsed()))
+                .args(["-c", "protocol.version=0"]);
+            Ok(url.logged_in(git, subcommand))
+        };
+        let output = self.retrying(|| {
+            // `ls-remote` would only start the helper, at the cost of two more processes.
+            if let Some(helper) = url.http_helper() {
+                match run_at(url, git(helper)?.arg(url.argument()).input(b"list\n\n")) {
+                    Err(error) if is_not_http(&error.to_string()) => {}
+                    outcome => return outcome,
+                }
+            }
+            run_at(url, git("ls-remote")?.args(["--symref", "--"]).arg(url.argument()))
+        })?;
+        parse_listing(output.stdout.bytes())
     }
 
     pub(super) fn list_local(&self, folder: &Path) -> Result<Listing> {
@@ -144,10 +159,19 @@ pub(super) fn redacted(url: &RemoteUrl, error: GitError) -> MirrorError {
     }
 }
 
-fn parse_listing(printed: &[u8]) -> Result<Listing> {
+/// Whether the HTTP helper was given another kind of URL, as a `url.*.insteadOf` setting can cause.
+pub(super) fn is_not_http(said: &str) -> bool {
+    let url = said.split_once("unable to access '").map(|(_, url)| url);
+    url.is_some_and(|url| !url.starts_with("http://") && !url.starts_with("https://"))
+        || said.contains("url has no scheme")
+}
+
+/// Reads what `ls-remote --symref` or a remote helper's `list` prints.
+pub(super) fn parse_listing(printed: &[u8]) -> Result<Listing> {
     let mut listing = Listing::default();
-    for (value, name) in printed.lines().filter_map(|line| line.split_once_str("\t")) {
-        if let Some(branch) = value.strip_prefix(b"ref: ") {
+    let split = |line| <[u8]>::split_once_str(line, "\t").or_else(|| line.split_once_str(" "));
+    for (value, name) in printed.lines().filter_map(split) {
+        if let Some(branch) = value.strip_prefix(b"ref: ").or(value.strip_prefix(b"@")) {
             if name == b"HEAD" {
                 listing.head = Some(branch.into());
             }

@@ -185,6 +185,8 @@ impl RemoteUrl {
             if password.is_some() {
                 // The user's helpers would answer first, and would save the password.
                 git = git.args(["-c", "credential.helper="]);
+                // Saves the round trip of a 401. git before 2.46 ignores it.
+                git = git.args(["-c", &format!("http.{origin}.proactiveAuth=basic")]);
             }
             // Tied to the origin, so that a redirect elsewhere gets nothing.
             git = git
@@ -196,6 +198,15 @@ impl RemoteUrl {
                 .env("GITWARD_PASSWORD", password.as_deref().unwrap_or_default());
         }
         git.arg(subcommand)
+    }
+
+    /// The git command that speaks this URL's protocol, if that is HTTP.
+    pub(super) fn http_helper(&self) -> Option<&'static str> {
+        match self.shown.split_once("://")?.0 {
+            "http" => Some("remote-http"),
+            "https" => Some("remote-https"),
+            _ => None,
+        }
     }
 
     pub(super) fn argument(&self) -> PathBuf {
