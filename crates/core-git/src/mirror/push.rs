@@ -113,8 +113,8 @@ impl Delivery<'_> {
             .partition(|(_, summary)| may_be_shared(summary, answer.too_large));
         self.reject(own, &answer.said);
         match &shared[..] {
-            [(update, _)] if answer.too_large && let Some(new) = update.new => {
-                let (last, _) = self.in_slices(update, new, 0)?;
+            [(update @ RefUpdate { new: Some(new), .. }, _)] if answer.too_large => {
+                let (last, _) = self.in_slices(update, *new, 0)?;
                 if last.refused.is_empty() {
                     self.report.accepted.push(update.clone());
                     // Size alone was at fault, so the splits that led here were well spent.
@@ -149,7 +149,9 @@ impl Delivery<'_> {
 /// Whether a ref may have been refused for the company that it was in. An `update` hook, whose
 /// summary is a bare "hook declined", judges each ref alone.
 fn may_be_shared(summary: &str, too_large: bool) -> bool {
-    let whole_push = ["declined", "unpacker error"].iter().any(|word| summary.contains(word));
+    let whole_push = ["declined", "unpacker error"]
+        .iter()
+        .any(|word| summary.contains(word));
     summary.starts_with("[remote rejected]")
         && (too_large || (whole_push && !summary.contains("(hook declined)")))
 }
@@ -161,7 +163,9 @@ fn split(updates: Vec<RefUpdate>, said: &str) -> [Vec<RefUpdate>; 2] {
         .collect();
     let is_named = |update: &RefUpdate| {
         let short = update.name.splitn(3, |byte| *byte == b'/').last();
-        words.iter().any(|word| update.name == *word || short == Some(word))
+        words
+            .iter()
+            .any(|word| update.name == *word || short == Some(word))
     };
     let (named, others): (Vec<_>, Vec<_>) = updates.iter().cloned().partition(is_named);
     if named.is_empty() || others.is_empty() {

@@ -101,6 +101,10 @@ impl<'a> Relay<'a> {
     }
 
     fn fetch_into(&self, from: &RemoteUrl, prefix: &str) -> Result<()> {
+        self.remotes.retrying(|| self.fetch_once(from, prefix))
+    }
+
+    fn fetch_once(&self, from: &RemoteUrl, prefix: &str) -> Result<()> {
         let git = (self.transfer(from, "fetch")?)
             .args([
                 "--prune",

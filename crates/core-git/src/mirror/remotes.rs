@@ -69,7 +69,10 @@ impl Remotes {
         // Version 0 lists in one request, where version 2 takes two.
         let git = |subcommand| -> Result<Program<'_>> {
             let git = (self.command(neutral)?)
-                .env("GIT_CEILING_DIRECTORIES", neutral.parent().unwrap_or(neutral))
+                .env(
+                    "GIT_CEILING_DIRECTORIES",
+                    neutral.parent().unwrap_or(neutral),
+                )
                 .deadline(self.timeouts.listing.saturating_sub(start.elapsed()))
                 .args(["-c", "protocol.version=0"]);
             Ok(url.logged_in(git, subcommand))
@@ -82,7 +85,12 @@ impl Remotes {
                     outcome => return outcome,
                 }
             }
-            run_at(url, git("ls-remote")?.args(["--symref", "--"]).arg(url.argument()))
+            run_at(
+                url,
+                git("ls-remote")?
+                    .args(["--symref", "--"])
+                    .arg(url.argument()),
+            )
         })?;
         parse_listing(output.stdout.bytes())
     }

@@ -52,8 +52,13 @@ impl<'a> Relay<'a> {
             let bytes = [before.as_bytes(), name, after.as_bytes()].concat();
             bytes.to_os_str_lossy().into_owned()
         };
-        let lease =
-            |u: &RefUpdate| around("--force-with-lease=", &u.name, &format!(":{}", hex(u.lease)));
+        let lease = |u: &RefUpdate| {
+            around(
+                "--force-with-lease=",
+                &u.name,
+                &format!(":{}", hex(u.lease)),
+            )
+        };
         let refspec = |u: &RefUpdate| around(&format!("{}:", hex(u.new)), &u.name, "");
         let git = Self::plain_push(self.transfer(target, "push")?)
             .args(batch.iter().map(lease))

@@ -83,9 +83,15 @@ impl Delivery<'_> {
 
     /// The first-parent commits after `old`, oldest first, ending with `new` itself.
     fn stops(&self, old: Option<ObjectId>, new: ObjectId) -> Result<Vec<ObjectId>> {
-        let walk = ["rev-list", "--first-parent", "--reverse", "--ignore-missing"];
+        let walk = [
+            "rev-list",
+            "--first-parent",
+            "--reverse",
+            "--ignore-missing",
+        ];
         let range = [Some(new.to_string()), old.map(|old| format!("^{old}"))];
-        let mut stops = self.ids((walk.map(String::from).into_iter()).chain(range.into_iter().flatten()))?;
+        let mut stops =
+            self.ids((walk.map(String::from).into_iter()).chain(range.into_iter().flatten()))?;
         let advances = |stop: &ObjectId| {
             let verdict = old.and_then(|old| self.relay.ancestry(&[(old, *stop)]).ok());
             verdict.is_some_and(|verdict| verdict == [Ancestry::FastForward])

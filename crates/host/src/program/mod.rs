@@ -37,6 +37,7 @@ enum Input<'a> {
     Nothing,
     Bytes(&'a [u8]),
     Lock(&'a FileLock),
+    Pipe(io::PipeReader),
 }
 
 struct Limits {
@@ -109,6 +110,12 @@ impl<'a> Program<'a> {
         self
     }
 
+    /// Gives the child this pipe as stdin, in place of [`holding`](Self::holding) a lock.
+    pub fn input_from(mut self, pipe: io::PipeReader) -> Self {
+        self.input = Input::Pipe(pipe);
+        self
+    }
+
     /// Keeps `lock` taken for as long as the child lives, even if this process is killed.
     ///
     /// The empty lock file becomes the child's stdin, in place of any [`input`](Self::input).
@@ -177,6 +184,7 @@ impl Input<'_> {
                 file.rewind()?;
                 Ok(file.into())
             }
+            Self::Pipe(pipe) => Ok(pipe.try_clone()?.into()),
             Self::Lock(lock) if cfg!(unix) => Ok(lock.share()?.into()),
             Self::Lock(_) | Self::Nothing => Ok(Stdio::null()),
         }

@@ -8,6 +8,7 @@ mod mirroring;
 mod network;
 mod registry;
 mod relay;
+mod transfer;
 
 use std::path::Path;
 

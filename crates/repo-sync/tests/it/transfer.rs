@@ -14,7 +14,9 @@ fn rig_with<S>(serve: impl Fn(&TestRepo) -> S, url: fn(&S, &str) -> String) -> (
     let remote = TestRepo::init(rig.source.sandbox(), "remote.git", &["--bare"]);
     let server = serve(&remote);
     (rig.add("r", rig.source.path(), url(&server, "remote.git"))).unwrap();
-    (rig.mirrors.allow_target(&"127.0.0.1".parse().unwrap(), "test")).unwrap();
+    (rig.mirrors
+        .allow_target(&"127.0.0.1".parse().unwrap(), "test"))
+    .unwrap();
     (rig, remote, server)
 }
 
@@ -76,7 +78,10 @@ fn an_unchanged_target_costs_one_request() {
     let before = server.requests();
     rig.sync_succeeds();
     let logs_in_at_once = remote.git(&["help", "--config"]).contains("proactiveAuth");
-    assert_eq!(server.requests() - before, if logs_in_at_once { 1 } else { 2 });
+    assert_eq!(
+        server.requests() - before,
+        if logs_in_at_once { 1 } else { 2 }
+    );
 }
 
 #[test]
@@ -84,7 +89,12 @@ fn an_http_url_that_the_user_rewrites_is_followed() {
     let (rig, remote, server) = over_http();
     let daemon = GitDaemon::start(remote.sandbox());
     let key = format!("url.{}.insteadOf", daemon.url(""));
-    remote.git(&["config", "--global", &key, &format!("http://{}/", server.address())]);
+    remote.git(&[
+        "config",
+        "--global",
+        &key,
+        &format!("http://{}/", server.address()),
+    ]);
     add_branches(&rig.source, 100);
     rig.sync_succeeds();
     assert_eq!(refs(&remote), refs(&rig.source));
@@ -102,7 +112,8 @@ fn a_push_over_the_size_limit_goes_in_slices() {
     rig.source.git(&["checkout", "--quiet", "--detach"]);
     commit_noise(&rig.source, 4..9);
     rig.source.git(&["checkout", "--quiet", "main"]);
-    rig.source.git(&["merge", "--no-ff", "--message=merge", "HEAD@{1}"]);
+    rig.source
+        .git(&["merge", "--no-ff", "--message=merge", "HEAD@{1}"]);
     rig.sync_succeeds();
     assert_eq!(refs(&remote), refs(&rig.source));
 }
