@@ -70,7 +70,7 @@ impl Relay<'_> {
             splits_left: MOST_SPLITS,
             report: PushReport::default(),
         };
-        delivery.report.failure = delivery.all(updates).err();
+        delivery.report.failure = delivery.deliver(updates).err();
         delivery.report
     }
 }
@@ -85,14 +85,6 @@ pub(super) struct Delivery<'a> {
 }
 
 impl Delivery<'_> {
-    /// Deletions go first and alone, so that `a` can make way for `a/b`.
-    fn all(&mut self, updates: &[RefUpdate]) -> Result<()> {
-        let (deletions, others): (Vec<_>, Vec<_>) =
-            (updates.iter().cloned()).partition(|update| update.new.is_none());
-        self.deliver(&deletions)?;
-        self.deliver(&others)
-    }
-
     fn deliver(&mut self, updates: &[RefUpdate]) -> Result<()> {
         let longest = updates.iter().map(|update| update.name.len()).max();
         let batch_size = if bulk::suits(updates) {

@@ -134,7 +134,13 @@ impl<'a> Pair<'a> {
         if updates.is_empty() || report.failure.is_some() {
             return;
         }
-        let push = run.relay.push(&self.target.url, updates);
+        let target = self.target;
+        let push = run
+            .relay
+            .push_announcing(&target.url, updates, &mut |step| {
+                (self.intend(run, step))
+                    .map_err(|error| std::io::Error::other(error.to_string()).into())
+            });
         for update in &push.accepted {
             match update.new {
                 Some(id) => self.listing.refs.insert(update.name.clone(), id),
@@ -142,6 +148,14 @@ impl<'a> Pair<'a> {
             };
         }
         absorb(report, push);
+    }
+
+    /// Stores one step of a push in slices, so that the target may be found at either end of it.
+    fn intend(&mut self, run: &Run<'_>, step: &RefUpdate) -> Result<()> {
+        let mut next = self.stored.clone();
+        let (agreed, intended) = (step.lease, step.new);
+        next.insert(step.name.clone(), Agreement { agreed, intended });
+        self.store(run, next)
     }
 
     /// A target that ignores case can accept both `Fix` and `fix`, and store only one.

@@ -1,6 +1,6 @@
 //! The `git://` protocol.
 
-use std::io;
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::process::Stdio;
 use std::thread;
@@ -29,6 +29,11 @@ impl GitDaemon {
     }
 }
 
+/// Hides the types from `io::copy`, whose `splice` on Linux locks a pipe while it waits for data.
+fn pump(from: &mut dyn Read, to: &mut dyn Write) -> io::Result<u64> {
+    io::copy(from, to)
+}
+
 fn serve(sandbox: &Sandbox, mut stream: &TcpStream) {
     let mut daemon = (sandbox.command("git"))
         .args(["daemon", "--inetd", "--export-all", "--enable=receive-pack"])
@@ -40,8 +45,8 @@ fn serve(sandbox: &Sandbox, mut stream: &TcpStream) {
         .unwrap();
     let (mut input, mut output) = (daemon.stdin.take().unwrap(), daemon.stdout.take().unwrap());
     thread::scope(|scope| {
-        scope.spawn(move || io::copy(&mut stream, &mut input));
-        let _ = io::copy(&mut output, &mut stream);
+        scope.spawn(move || pump(&mut stream, &mut input));
+        let _ = pump(&mut output, &mut stream);
         let _ = stream.shutdown(Shutdown::Both);
     });
     daemon.wait().unwrap();
