@@ -22,7 +22,7 @@ impl TargetPrefix {
             && target.path.starts_with(&prefix.path)
     }
 
-    fn owner_of(target: &Address) -> Self {
+    pub(crate) fn owner_of(target: &Address) -> Self {
         let mut owner = target.clone();
         // With no owner in the path, the prefix would otherwise grow to the whole host.
         if owner.path.len() > 1 {

@@ -30,17 +30,21 @@
 //! # Ok::<(), gitward_repo_sync::Error>(())
 //! ```
 
+mod check;
 mod consent;
 mod db;
 mod error;
 mod kept;
+mod logs;
 mod message;
 mod mirrors;
+mod operator;
 mod placement;
 mod plan;
 mod queue;
 mod registry;
 mod run;
+mod schedule;
 mod secrets;
 mod status;
 mod ticket;
@@ -48,15 +52,21 @@ mod ticket;
 pub mod tools;
 mod view;
 
+pub use check::{Concern, Finding};
 pub use consent::TargetPrefix;
 pub use error::{Error, Result};
 pub use kept::{KeptTip, Restored};
+pub use logs::{LogEntry, LogQuery};
 pub use message::{Language, Message, say};
 pub use mirrors::{Mirrors, Options, api_key};
+pub use operator::Operator;
 pub use plan::{Action, Hold, KeptReason, Plan, Situation, plan};
-pub use registry::{AddRepo, Added};
+pub use queue::{Skip, StartedSync, StartedSyncs, StopSyncs, Stopped, SyncRepos};
+pub use registry::{
+    AddRepo, Added, Discover, Discovered, Imported, Removed, SkippedFolder, UpdateRepo,
+};
 pub use run::preview::{RefList, SyncPlan, TargetPlan};
 pub use secrets::without_secrets;
-pub use status::StatusQuery;
+pub use status::{Progress, StatusQuery};
 pub use ticket::Stage;
 pub use view::{FailedRepo, LastSync, NamedUrl, Overview, Repo, Status, Summary, Target};

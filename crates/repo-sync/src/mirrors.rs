@@ -21,6 +21,10 @@ pub struct Options {
     pub allowed_targets: Vec<TargetPrefix>,
     /// How many repositories sync side by side. The default is 16.
     pub jobs: usize,
+    /// How many of them may use one host, other than this machine. The default is 8.
+    pub jobs_per_host: usize,
+    /// Shows the title and text of a scheduled sync's failure. The default is a desktop notification.
+    pub notify: fn(&str, &str),
     /// How repositories are reached.
     pub remotes: Remotes,
 }
@@ -31,6 +35,8 @@ impl Default for Options {
             base_dir: "~/repo".into(),
             allowed_targets: Vec::new(),
             jobs: 16,
+            jobs_per_host: 8,
+            notify: gitward_host::notify,
             remotes: Remotes::default(),
         }
     }

@@ -18,6 +18,8 @@ pub enum Stage {
     Fetching,
     /// Copying the relay to the targets.
     Pushing,
+    /// Running in another process.
+    Elsewhere,
 }
 
 /// One run of one repository.

@@ -6,6 +6,7 @@
 //! caller to decide.
 
 mod bulk;
+mod configured;
 mod error;
 mod fault;
 mod history;
@@ -24,6 +25,7 @@ mod url;
 
 use std::collections::BTreeMap;
 
+pub use configured::ConfiguredRemote;
 pub use error::{MirrorError, UrlError};
 pub use gix::bstr::BString;
 pub use history::Ancestry;

@@ -1,6 +1,7 @@
 //! The database that all of sync-mcp's processes share. All SQL is below this module.
 
 pub(crate) mod agreements;
+pub(crate) mod edits;
 pub(crate) mod jobs;
 pub(crate) mod kept;
 pub(crate) mod repos;
@@ -11,10 +12,11 @@ use gitward_store::StateDir;
 use parking_lot::Mutex;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
-use crate::Result;
 use crate::message::{Message, Report};
+use crate::{Language, LogEntry, Result};
 
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const LOG_ENTRIES_KEPT: i64 = 10_000;
 
 pub(crate) struct Database(Mutex<Connection>);
 
@@ -23,6 +25,7 @@ impl Database {
         let db = state.database("sync/sync.db", &MIGRATIONS)?;
         // A power cut may then undo the last commits. At worst a ref is held that could be pushed.
         db.pragma_update(None, "synchronous", "NORMAL")?;
+        db.set_prepared_statement_cache_capacity(64);
         Ok(Self(Mutex::new(db)))
     }
 
@@ -57,9 +60,14 @@ fn all<T>(
     read: impl FnMut(&rusqlite::Row<'_>) -> rusqlite::Result<T>,
 ) -> Result<Vec<T>> {
     Ok(db
-        .prepare(sql)?
+        .prepare_cached(sql)?
         .query_map(params, read)?
         .collect::<rusqlite::Result<_>>()?)
+}
+
+/// Returns how many rows changed.
+fn execute(db: &Connection, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
+    Ok(db.prepare_cached(sql)?.execute(params)?)
 }
 
 /// Parses a stored value, as a column's reader must.
@@ -70,18 +78,47 @@ where
     value.map_err(|error| rusqlite::types::FromSqlError::Other(error.to_string().into()).into())
 }
 
-fn now() -> i64 {
+/// The time in epoch milliseconds.
+pub(crate) fn now() -> i64 {
     let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     i64::try_from(elapsed.as_millis()).unwrap_or(i64::MAX)
 }
 
 pub(crate) fn log(db: &Connection, operator: &str, action: Message) -> Result<()> {
     let sql = "INSERT INTO logs (action, operator, created_at) VALUES (?, ?, ?)";
-    db.execute(
+    execute(
+        db,
         sql,
         params![Report::from(action).to_json(), operator, now()],
     )?;
-    Ok(())
+    let oldest = db.last_insert_rowid() - LOG_ENTRIES_KEPT;
+    execute(db, "DELETE FROM logs WHERE id <= ?", [oldest]).map(drop)
+}
+
+pub(crate) fn logs(db: &Connection, limit: i64, language: Language) -> Result<Vec<LogEntry>> {
+    all(
+        db,
+        "SELECT * FROM logs ORDER BY id DESC LIMIT ?",
+        [limit],
+        |row| {
+            let action: Report = parsed(serde_json::from_str(&row.get::<_, String>("action")?))?;
+            Ok(LogEntry {
+                id: row.get("id")?,
+                action: action.render(language).unwrap_or_default(),
+                operator: row.get("operator")?,
+                created_at: row.get("created_at")?,
+            })
+        },
+    )
+}
+
+pub(crate) fn set_setting(db: &Connection, key: &str, value: &str) -> Result<()> {
+    execute(
+        db,
+        "INSERT OR REPLACE INTO settings VALUES (?, ?)",
+        [key, value],
+    )
+    .map(drop)
 }
 
 pub(crate) fn setting(db: &Connection, key: &str) -> Result<Option<String>> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use gitward_core_git::mirror::RemoteUrl;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
-use super::{all, now, parsed};
-use crate::message::{Report, say};
+use super::{all, execute, now, parsed};
+use crate::message::{Message, Report, say};
 use crate::{Error, Result, Status};
 
 pub(crate) struct RepoRow {
@@ -21,6 +21,25 @@ pub(crate) struct RepoRow {
     pub last: LastRun,
     pub targets: Vec<TargetRow>,
     pub suggested: Vec<(String, RemoteUrl)>,
+}
+
+impl RepoRow {
+    /// What keeps it from being synced, if anything.
+    pub fn lack(&self) -> Option<Message> {
+        (self.source.is_none() || self.targets.is_empty())
+            .then(|| say("nothing_to_sync").with("name", &self.name))
+    }
+
+    /// Whether it, or one of its targets, has had no success in the last `days` days.
+    pub fn is_due(&self, days: u32) -> bool {
+        let since = now() - i64::from(days) * 86_400_000;
+        let mut runs = self
+            .targets
+            .iter()
+            .map(|target| &target.last)
+            .chain([&self.last]);
+        days == 0 || runs.any(|run| run.synced.is_none_or(|at| at < since))
+    }
 }
 
 pub(crate) struct TargetRow {
@@ -63,21 +82,48 @@ pub(crate) fn list(db: &Connection) -> Result<Vec<RepoRow>> {
     load(db, None)
 }
 
+pub(crate) fn visible(db: &Connection) -> Result<Vec<RepoRow>> {
+    Ok(list(db)?.into_iter().filter(|repo| !repo.hidden).collect())
+}
+
 /// The visible repository with this id or, failing that, this name.
 pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<RepoRow> {
     let sql = "SELECT id FROM repos WHERE (id = ?1 OR folded_name = ?2) AND NOT hidden ORDER BY id = ?1 DESC";
+    first(db, sql, [id_or_name, &id_or_name.to_lowercase()])?
+        .ok_or_else(|| Error::NotFound(say("unknown_repo").with("id", id_or_name)))
+}
+
+/// The repositories with these ids or names, each once, by name.
+pub(crate) fn find_each(db: &Connection, ids: &[String]) -> Result<Vec<RepoRow>> {
+    let mut rows = ids
+        .iter()
+        .map(|id| find(db, id))
+        .collect::<Result<Vec<_>>>()?;
+    rows.sort_by_cached_key(|row| row.name.to_lowercase());
+    rows.dedup_by(|a, b| a.id == b.id);
+    Ok(rows)
+}
+
+/// The repository with this name in any case, even a hidden one.
+pub(crate) fn named(db: &Connection, name: &str) -> Result<Option<RepoRow>> {
+    first(
+        db,
+        "SELECT id FROM repos WHERE folded_name = ?",
+        [name.to_lowercase()],
+    )
+}
+
+/// The repository that was discovered from this git folder, even a hidden one.
+pub(crate) fn found_at(db: &Connection, git_dir: &str) -> Result<Option<RepoRow>> {
+    first(db, "SELECT id FROM repos WHERE found_at = ?", [git_dir])
+}
+
+fn first(db: &Connection, sql: &str, params: impl rusqlite::Params) -> Result<Option<RepoRow>> {
     let id: Option<String> = db
-        .query_row(sql, [id_or_name, &id_or_name.to_lowercase()], |row| {
-            row.get(0)
-        })
+        .prepare_cached(sql)?
+        .query_row(params, |row| row.get(0))
         .optional()?;
-    let found = id
-        .map(|id| load(db, Some(&id)))
-        .transpose()?
-        .and_then(|mut rows| rows.pop());
-    found.ok_or_else(|| {
-        Error::NotFound(say("unknown_repo").with("id", crate::without_secrets(id_or_name)))
-    })
+    id.map_or(Ok(None), |id| Ok(load(db, Some(&id))?.pop()))
 }
 
 fn load(db: &Connection, only: Option<&str>) -> Result<Vec<RepoRow>> {
@@ -170,52 +216,6 @@ fn status(stored: String) -> rusqlite::Result<Status> {
     parsed(serde_json::from_value(stored.into()))
 }
 
-/// Creates a repository, or shows a known one again with this source.
-pub(crate) fn save(db: &Connection, id: &str, name: &str, source: &RemoteUrl) -> Result<()> {
-    db.execute(
-        "INSERT INTO repos (id, name, folded_name, source) VALUES (?, ?, ?, ?)
-         ON CONFLICT (id) DO UPDATE SET source = excluded.source, hidden = 0",
-        params![id, name, name.to_lowercase(), source.with_credentials()],
-    )?;
-    Ok(())
-}
-
-/// Forgets all that was known about the previous source.
-pub(crate) fn forget_source(db: &Connection, repo: &RepoRow) -> Result<()> {
-    let sql = "UPDATE repos SET status = 'idle', message = NULL, last_synced = NULL WHERE id = ?";
-    db.execute(sql, [&repo.id])?;
-    db.execute("DELETE FROM targets WHERE repo_id = ?", [&repo.id])?;
-    let mut targets = repo.targets.iter();
-    targets
-        .try_for_each(|target| put_target(db, &repo.id, &target.remote, &target.url, target.used))
-}
-
-/// Appends a target, or puts it in the place of the one with that remote name.
-pub(crate) fn put_target(
-    db: &Connection,
-    repo_id: &str,
-    remote: &str,
-    url: &RemoteUrl,
-    used: bool,
-) -> Result<()> {
-    db.execute(
-        "INSERT OR REPLACE INTO targets (repo_id, remote, url, used, position)
-         SELECT ?1, ?2, ?3, ?4, coalesce(max(iif(remote = ?2, position, NULL)), max(position) + 1, 0)
-         FROM targets WHERE repo_id = ?1",
-        params![repo_id, remote, url.with_credentials(), used],
-    )?;
-    Ok(())
-}
-
-/// Stores another spelling of a target's URL, such as one with a new password.
-pub(crate) fn respell_target(db: &Connection, id: i64, url: &RemoteUrl) -> Result<()> {
-    db.execute(
-        "UPDATE targets SET url = ? WHERE id = ?",
-        params![url.with_credentials(), id],
-    )?;
-    Ok(())
-}
-
 pub(crate) fn set_relay(db: &Connection, id: &str, relay: &Path) -> Result<()> {
     db.execute(
         "UPDATE repos SET relay = ? WHERE id = ?",
@@ -234,7 +234,14 @@ pub(crate) fn record(db: &Connection, id: &str, outcome: &Outcome) -> Result<()>
         outcome.synced_at(),
         id
     ];
-    db.execute(&format!("UPDATE repos {RECORD}"), values)?;
+    execute(db, &format!("UPDATE repos {RECORD}"), values)?;
+    if outcome.status == Status::Success {
+        execute(
+            db,
+            "UPDATE repos SET notified = 0 WHERE id = ? AND notified",
+            [id],
+        )?;
+    }
     Ok(())
 }
 
@@ -245,6 +252,15 @@ pub(crate) fn record_target(db: &Connection, id: i64, outcome: &Outcome) -> Resu
         outcome.synced_at(),
         id
     ];
-    db.execute(&format!("UPDATE targets {RECORD}"), values)?;
+    execute(db, &format!("UPDATE targets {RECORD}"), values)?;
     Ok(())
+}
+
+/// False if its failure has been announced already.
+pub(crate) fn mark_notified(db: &Connection, id: &str) -> Result<bool> {
+    Ok(execute(
+        db,
+        "UPDATE repos SET notified = 1 WHERE id = ? AND NOT notified",
+        [id],
+    )? == 1)
 }

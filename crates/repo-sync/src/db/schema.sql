@@ -14,7 +14,11 @@ CREATE TABLE repos (
     source      TEXT,
     -- Set at the first sync, so that the relay is still found after the base folder changes.
     relay       TEXT,
+    -- The git folder that it was discovered from, so that a rename does not hide that.
+    found_at    TEXT UNIQUE,
     hidden      INTEGER NOT NULL DEFAULT 0,
+    -- The schedule has announced a failure, and there has been no success since.
+    notified    INTEGER NOT NULL DEFAULT 0,
     status      TEXT NOT NULL DEFAULT 'idle',
     message     TEXT,
     last_synced INTEGER
@@ -87,8 +91,12 @@ CREATE TABLE jobs (
     status         TEXT NOT NULL DEFAULT 'queued',
     operator       TEXT NOT NULL,
     overwrite      INTEGER NOT NULL DEFAULT 0,
+    -- A JSON array of the hosts whose limit it counts against.
+    hosts          TEXT NOT NULL DEFAULT '[]',
     stop_requested INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+
+CREATE INDEX jobs_by_runner ON jobs (runner, status);
 
 CREATE TABLE allowed_targets (
     prefix TEXT PRIMARY KEY
