@@ -10,6 +10,7 @@ use std::path::Path;
 
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
+use gix::odb::pack::index;
 
 use super::{MirrorError, RefMap, Relay, Result, is_mirrored, url};
 use crate::git_program;
@@ -41,6 +42,9 @@ impl Relay<'_> {
         let Some(hash) = tips.first().map(ObjectId::kind) else {
             return Ok(());
         };
+        if !present.is_empty() && self.copy_if_small(git_dir, &tips, &present)? {
+            return Ok(());
+        }
         let revisions: String = (tips.iter().map(|id| format!("{id}\n")))
             .chain(present.iter().map(|id| format!("^{id}\n")))
             .collect();
@@ -54,7 +58,11 @@ impl Relay<'_> {
         let output = git_program::run(git.input(revisions.as_bytes()))?;
         for name in output.stdout.bytes().lines() {
             let file = |end| format!("pack-{}.{end}", name.as_bstr());
-            check_loose_objects(&objects, &incoming.join(file("idx")), hash)?;
+            let copied =
+                index::File::at(incoming.join(file("idx")), hash).map_err(MirrorError::relay)?;
+            // git checks what it copies from a pack, but believes a loose file's name.
+            check_loose_objects(&objects, hash, |id| copied.lookup(id).is_some())?;
+            drop(copied);
             // git takes no notice of a pack until it has its index.
             for file in ["pack", "idx"].map(file) {
                 let place = self.folder.join("objects/pack").join(&file);
@@ -65,12 +73,15 @@ impl Relay<'_> {
     }
 }
 
-/// git checks what it copies from a pack against that pack's index, but believes a loose file's name.
-fn check_loose_objects(objects: &Path, index: &Path, hash: gix::hash::Kind) -> Result<()> {
-    let copied = gix::odb::pack::index::File::at(index, hash).map_err(MirrorError::relay)?;
+/// Fails if the content of a loose object that `matters` is not what its name says.
+pub(super) fn check_loose_objects(
+    objects: &Path,
+    hash: gix::hash::Kind,
+    matters: impl Fn(&ObjectId) -> bool,
+) -> Result<()> {
     let loose = gix::odb::loose::Store::at(objects, hash);
     let mut buffer = Vec::new();
-    for id in (loose.iter().flatten()).filter(|id| copied.lookup(id).is_some()) {
+    for id in (loose.iter().flatten()).filter(matters) {
         let found = loose.try_find(&id, &mut buffer);
         if let Some(object) = found.map_err(MirrorError::relay)? {
             object.verify_checksum(&id).map_err(MirrorError::relay)?;

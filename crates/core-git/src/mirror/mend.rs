@@ -11,6 +11,7 @@ use gix::bstr::BString;
 use gix::odb::pack::Bundle;
 use gix::progress::Discard;
 
+use super::local_fetch::check_loose_objects;
 use super::relay::{SEEN, lay_out};
 use super::relay_refs::PINS;
 use super::{MirrorError, RefMap, Relay, Result, is_mirrored};
@@ -53,7 +54,8 @@ impl Relay<'_> {
             })
         };
         let mut packs = self.pack_indexes()?.into_iter();
-        if !packs.all(|index| is_whole(&index)) {
+        let loose = check_loose_objects(&self.folder.join("objects"), repo.object_hash(), |_| true);
+        if loose.is_err() || !packs.all(|index| is_whole(&index)) {
             return Ok(false);
         }
         if refs.is_empty() {

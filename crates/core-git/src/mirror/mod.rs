@@ -21,6 +21,7 @@ mod remotes;
 mod seal;
 mod send;
 mod slices;
+mod small_copy;
 mod url;
 
 use std::collections::BTreeMap;

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use gitward_host::{FileLock, Program};
 use gix::ObjectId;
+use walkdir::WalkDir;
 
 use super::local_fetch::INCOMING;
 use super::mend::succeeded;
@@ -21,6 +22,8 @@ pub(super) const MARKER: &str = "gitward-relay";
 pub(super) const SEEN: &str = "refs/gitward/seen/";
 /// The default of git's own `gc.autoPackLimit`.
 const MOST_PACKS: usize = 50;
+/// Few, because every sync looks at each file of the relay.
+const MOST_LOOSE_OBJECTS: usize = 100;
 
 /// A relay, in the sole use of whoever holds its lock.
 pub struct Relay<'a> {
@@ -118,10 +121,16 @@ impl<'a> Relay<'a> {
         run_at(from, git).map(drop)
     }
 
-    /// Merges the packs that fetches have left, once there are many.
+    /// Merges the packs and loose objects that fetches have left, once there are many.
     pub fn tidy(&self) -> Result<()> {
+        let files = WalkDir::new(self.folder.join("objects")).min_depth(2);
+        // Their names are an id less two digits. No other file there is named in hex alone.
+        let mut loose = (files.into_iter().flatten())
+            .filter(|file| hex::decode(file.file_name().as_encoded_bytes()).is_ok());
         if self.pack_indexes()?.len() > MOST_PACKS {
             git_program::run(self.command()?.args(["gc", "--quiet"]))?;
+        } else if loose.nth(MOST_LOOSE_OBJECTS).is_some() {
+            git_program::run(self.command()?.args(["repack", "--quiet", "-d", "-n"]))?;
         }
         Ok(())
     }

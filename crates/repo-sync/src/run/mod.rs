@@ -19,6 +19,7 @@ use crate::consent::Consent;
 use crate::db::repos::{self, Outcome, RepoRow};
 use crate::message::Report;
 use crate::mirrors::Shared;
+use crate::ticket::Stage;
 use crate::{Error, Result, Status, placement, say};
 use target::Pair;
 
@@ -94,11 +95,13 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
         lfs: lfs::Supply::new(source_url),
     };
     if !is_current {
+        ticket.reach(Stage::Fetching);
         run.relay.mend(sample)?;
         run.fetch(source_url)?;
         run.pin(&repo)?;
     }
 
+    ticket.reach(Stage::Pushing);
     let outcomes = side_by_side(pairs, |pair| {
         let outcome = pair.and_then(|pair| pair.sync(&run));
         outcome.unwrap_or_else(|error| Outcome::failed(error.message()))
@@ -125,11 +128,18 @@ fn survey<'a>(
 ) -> Result<(&'a RemoteUrl, Listing, Vec<Result<Pair<'a>>>)> {
     let source_url = (repo.source.as_ref())
         .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
+    let survey_targets = || {
+        side_by_side(&repo.targets, |target| {
+            Pair::survey(shared, repo, target, consent)
+        })
+    };
+    // Reading a local repository takes little more than starting a thread.
+    if source_url.address().is_none() {
+        return Ok((source_url, list(shared, source_url)?, survey_targets()));
+    }
     thread::scope(|scope| {
         let source = scope.spawn(|| list(shared, source_url));
-        let pairs = side_by_side(&repo.targets, |target| {
-            Pair::survey(shared, repo, target, consent)
-        });
+        let pairs = survey_targets();
         Ok((source_url, joined(source)?, pairs))
     })
 }
@@ -245,12 +255,15 @@ fn side_by_side<In: Send, Out: Send>(
     items: impl IntoIterator<Item = In>,
     work: impl Fn(In) -> Out + Sync,
 ) -> Vec<Out> {
+    let mut items = items.into_iter();
+    let first = items.next();
     thread::scope(|scope| {
-        let threads: Vec<_> = items
+        let threads: Vec<_> = items.map(|item| scope.spawn(|| work(item))).collect();
+        let first = first.map(&work);
+        first
             .into_iter()
-            .map(|item| scope.spawn(|| work(item)))
-            .collect();
-        threads.into_iter().map(joined).collect()
+            .chain(threads.into_iter().map(joined))
+            .collect()
     })
 }
 

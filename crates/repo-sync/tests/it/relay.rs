@@ -78,6 +78,7 @@ fn neither_relay_nor_target_gets_what_no_mirrored_ref_reaches_or_needs_the_sourc
 #[test]
 fn a_corrupt_source_fails_and_leaves_nothing_bad_in_the_relay() {
     let rig = Rig::new();
+    rig.sync_succeeds();
     rig.source.commit_file("one", "one", "one");
     rig.source.commit_file("two", "two", "two");
     let [one, two] = ["HEAD:one", "HEAD:two"].map(|blob| loose_file(&rig.source, blob));
@@ -89,6 +90,28 @@ fn a_corrupt_source_fails_and_leaves_nothing_bad_in_the_relay() {
     fs::write(&one, original).unwrap();
     rig.sync_succeeds();
     rig.at("base/r").git(&["fsck", "--strict"]);
+}
+
+#[test]
+fn small_changes_of_every_shape_arrive_whole_and_are_packed_in_time() {
+    let rig = Rig::new();
+    rig.sync_succeeds();
+    let (source, relay) = (&rig.source, rig.at("base/r"));
+    for round in 0..12 {
+        let name = format!("n{round}");
+        source.commit_file(&format!("a/b/{name}"), &name, "deep file");
+        source.commit_file("a/undone", &name, "to be undone");
+        source.git(&["revert", "--no-edit", "HEAD"]);
+        source.git(&["mv", &format!("a/b/{name}"), &name]);
+        source.commit_file(&format!("a/b/{name}/x"), "x", "a file becomes a folder");
+        source.git(&["tag", "--annotate", "--message=tag", &name]);
+        rig.sync_succeeds();
+        relay.git(&["fsck", "--strict"]);
+    }
+    let counts = relay.git(&["count-objects"]);
+    let loose: usize = counts.split(' ').next().unwrap().parse().unwrap();
+    assert!(loose <= 100, "{counts}");
+    assert_eq!(refs(&rig.target), refs(source));
 }
 
 #[test]
