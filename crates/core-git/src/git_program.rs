@@ -115,7 +115,7 @@ pub(crate) fn check(output: &Output) -> Result<(), GitError> {
 /// The end of git's stderr on one line, without progress meters and advice.
 pub(crate) fn reason(stderr: &str) -> String {
     let is_noise = |line: &str| {
-        matches!(line, "" | "remote:")
+        matches!(line, "" | "remote:" | "remote: error:")
             || line.ends_with(", done.")
             || ["% (", "(delta ", " objects: "]
                 .iter()

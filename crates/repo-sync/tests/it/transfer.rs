@@ -48,6 +48,33 @@ fn add_branches(repo: &TestRepo, count: usize) {
     repo.write(".git/packed-refs", lines.collect::<String>());
 }
 
+#[cfg(unix)]
+fn pre_receive(remote: &TestRepo, script: &str) {
+    use std::os::unix::fs::PermissionsExt;
+
+    remote.write("hooks/pre-receive", format!("#!/bin/sh\n{script}\n"));
+    let executable = std::fs::Permissions::from_mode(0o755);
+    std::fs::set_permissions(remote.path().join("hooks/pre-receive"), executable).unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stalled_push_times_out_and_a_slow_one_does_not() {
+    let rig = Rig::with(TestRepo::base(), |options| {
+        options.remotes.timeouts.stall = Duration::from_secs(3);
+    });
+    rig.sync_succeeds();
+    pre_receive(
+        &rig.target,
+        "for n in 1 2 3 4 5 6 7 8; do echo $n; sleep 0.5; done",
+    );
+    rig.source.commit_file("f", "slow", "slow");
+    rig.sync_succeeds();
+    pre_receive(&rig.target, "sleep 60");
+    rig.source.commit_file("f", "stalled", "stalled");
+    rig.sync_fails_saying(&["timed out"]);
+}
+
 #[test]
 fn passing_faults_are_retried_and_refusals_are_not() {
     let (rig, remote, server) = over_http();
@@ -139,13 +166,11 @@ fn http_413_is_sliced_until_one_commit_is_too_large() {
 #[cfg(unix)]
 #[test]
 fn a_hook_that_refuses_a_whole_push_stops_only_the_ref_at_fault() {
-    use std::os::unix::fs::PermissionsExt;
-
     let (rig, remote, _server) = over_http();
-    let hook = "#!/bin/sh\nif grep -q 'heads/b7$'; then echo frozen; exit 1; fi\n";
-    remote.write("hooks/pre-receive", hook);
-    let executable = std::fs::Permissions::from_mode(0o755);
-    std::fs::set_permissions(remote.path().join("hooks/pre-receive"), executable).unwrap();
+    pre_receive(
+        &remote,
+        "if grep -q 'heads/b7$'; then echo frozen; exit 1; fi",
+    );
     add_branches(&rig.source, 100);
     rig.sync_fails_saying(&["refs/heads/b7", "frozen"]);
     rig.source.git(&["branch", "--delete", "b7"]);
