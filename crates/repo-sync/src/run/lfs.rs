@@ -125,10 +125,26 @@ fn send(relay: &Relay<'_>, to: &RemoteUrl, from: &Gathered) -> Result<(Vec<Messa
         problems.extend(lost(relay, &from.needs, &lacking)?);
     }
     if let Err(error) = relay.push_lfs(to, &at_hand) {
+        delayed.extend(undelivered(relay, to, at_hand, &error));
         problems.extend([say("lfs_not_sent"), explain(error)]);
-        delayed.extend(at_hand);
     }
     Ok((problems, delayed))
+}
+
+/// One refused object, such as one too large, must not keep back the refs that need only others.
+fn undelivered(
+    relay: &Relay<'_>,
+    to: &RemoteUrl,
+    tried: LfsObjects,
+    error: &MirrorError,
+) -> LfsObjects {
+    let said = error.to_string();
+    let (named, rest): (LfsObjects, LfsObjects) =
+        (tried.iter().cloned()).partition(|object| said.contains(object.oid()));
+    match !named.is_empty() && relay.push_lfs(to, &rest).is_ok() {
+        true => named,
+        false => tried,
+    }
 }
 
 /// Names the LFS files among `lacking`. The rest only look like pointers.

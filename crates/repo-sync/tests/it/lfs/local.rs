@@ -73,3 +73,20 @@ fn lost_or_damaged_content_is_named_until_it_turns_up() {
     rig.sync_succeeds();
     assert!(SPREAD.iter().all(|content| holds(&rig.target, content)));
 }
+
+#[test]
+fn a_kept_tip_is_restored_with_its_content() {
+    let rig = tracking();
+    spread(&rig.source);
+    rig.sync_succeeds();
+    rig.source.git(&["branch", "-D", "side"]);
+    rig.sync_succeeds();
+    fs::remove_dir_all(rig.source.path()).unwrap();
+    fs::remove_dir_all(rig.target.path()).unwrap();
+
+    let home = TestRepo::init(rig.source.sandbox(), "checkout", &[]);
+    let to = home.path().to_str().unwrap();
+    rig.mirrors.restore_kept("r", "side", to, "test").unwrap();
+    assert!(holds(&home, SPREAD[0]) && holds(&home, SPREAD[1]));
+    assert!(!holds(&home, SPREAD[3]));
+}

@@ -107,6 +107,40 @@ fn a_target_without_lfs_gets_the_refs_that_need_none() {
 }
 
 #[test]
+fn a_refused_object_keeps_back_only_the_refs_that_need_it() {
+    let Some((rig, server)) = served() else {
+        return;
+    };
+    let target = add_target(&rig, &server);
+    offer_lfs(&server, "far.git").lock().too_large = Some(oid(SPREAD[1]));
+    rig.sync_fails_saying(&["too large", &oid(SPREAD[1]), "refs/heads/side"]);
+    let names = target.git(&["for-each-ref", "--format=%(refname:short)"]);
+    assert_eq!(Vec::from_iter(names.lines()), ["main", "v1"]);
+}
+
+#[test]
+fn a_tip_is_not_let_go_until_its_content_is_kept() {
+    let Some((rig, server)) = served() else {
+        return;
+    };
+    let target = add_target(&rig, &server);
+    let lfs = offer_lfs(&server, "far.git");
+    rig.sync_succeeds();
+    let relay = rig.at("base/r");
+    for copy in [&relay, &rig.target] {
+        fs::remove_dir_all(copy.path().join("lfs")).unwrap();
+    }
+    rig.source.git(&["branch", "-D", "side"]);
+    server.fail_next_to("/batch", usize::MAX, 403);
+    rig.sync_fails_saying(&["refs/heads/side"]);
+    assert!(refs(&target).contains("refs/heads/side"));
+
+    offer_lfs(&server, "far.git").lock().objects = lfs.lock().objects.clone();
+    rig.sync_succeeds();
+    assert!(holds(&relay, SPREAD[1]) && !refs(&target).contains("refs/heads/side"));
+}
+
+#[test]
 fn a_refusal_is_reported_without_the_password() {
     let Some((rig, server)) = served() else {
         return;

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 #[derive(Default)]
 pub struct Lfs {
     pub objects: BTreeMap<String, Vec<u8>>,
+    /// The id of an object to refuse.
+    pub too_large: Option<String>,
     pub requests: usize,
 }
 
@@ -47,6 +49,9 @@ impl Lfs {
             let action = json!({&operation: {"href": format!("{base}{oid}")}});
             match (operation.as_str(), self.objects.contains_key(oid)) {
                 ("upload", true) => {}
+                ("upload", _) if self.too_large.as_deref() == Some(oid) => {
+                    object["error"] = json!({"code": 422, "message": "too large"});
+                }
                 ("download", false) => object["error"] = json!({"code": 404, "message": "none"}),
                 _ => object["actions"] = action,
             }
