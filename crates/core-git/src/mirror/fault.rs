@@ -10,9 +10,9 @@ const RETRIES: u32 = 3;
 const CANCEL_CHECK: Duration = Duration::from_millis(25);
 
 const PASSING_STATUSES: [&str; 6] = ["408", "429", "500", "502", "503", "504"];
-/// What precedes an HTTP status in the words of curl and of git.
-const BEFORE_STATUS: [&str; 2] = ["returned error: ", "failed; http "];
-const BROKEN_CONNECTION: [&str; 19] = [
+/// What precedes an HTTP status in the words of curl, git and git-lfs.
+const BEFORE_STATUS: [&str; 3] = ["returned error: ", "failed; http ", "from http "];
+const BROKEN_CONNECTION: [&str; 20] = [
     "broken pipe",
     "connection closed",
     "connection refused",
@@ -28,6 +28,7 @@ const BROKEN_CONNECTION: [&str; 19] = [
     "no route to host",
     "non-properly terminated",
     "not closed cleanly",
+    "server error: ",
     "ssl_error_syscall",
     "transfer closed",
     "unexpected disconnect",

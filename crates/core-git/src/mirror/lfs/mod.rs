@@ -70,7 +70,8 @@ impl Relay<'_> {
             return Ok(());
         }
         let Some(path) = from.folder() else {
-            return match network::download(self, from, &wanted) {
+            let attempt = || network::download(self, from, &wanted);
+            return match self.remotes.retrying(attempt) {
                 Err(MirrorError::Lfs(LfsError::NotOffered(_))) => Ok(()),
                 outcome => outcome,
             };
@@ -94,7 +95,7 @@ impl Relay<'_> {
             return Ok(());
         }
         let Some(path) = to.folder() else {
-            return network::upload(self, to, objects);
+            return self.remotes.retrying(|| network::upload(self, to, objects));
         };
         let ours = self.lfs_folder();
         let theirs = Folder::of(&self.remotes.engine.open(&path)?);

@@ -1,4 +1,5 @@
 use std::fs;
+use std::time::Duration;
 
 use gitward_testkit::{GitHttp, Response, TestRepo};
 
@@ -10,11 +11,16 @@ use crate::{Rig, refs};
 fn served() -> Option<(Rig, GitHttp)> {
     let rig = tracking();
     spread(&rig.source);
+    let server = allowed_server(&rig);
+    (rig.source.sandbox().has_program("git-lfs")).then_some((rig, server))
+}
+
+fn allowed_server(rig: &Rig) -> GitHttp {
     let server = GitHttp::start(rig.source.sandbox());
     server.require_login("u", "SECRET");
     let host = server.address().to_string().parse().unwrap();
     rig.mirrors.allow_target(&host, "test").unwrap();
-    (rig.source.sandbox().has_program("git-lfs")).then_some((rig, server))
+    server
 }
 
 fn add_target(rig: &Rig, server: &GitHttp) -> TestRepo {
@@ -141,6 +147,40 @@ fn a_tip_is_not_let_go_until_its_content_is_kept() {
 }
 
 #[test]
+fn passing_faults_are_retried() {
+    let Some((rig, server)) = served() else {
+        return;
+    };
+    add_target(&rig, &server);
+    let lfs = offer_lfs(&server, "far.git");
+    server.fail_next_to("/batch", 1, 500);
+    server.fail_next_to("/batch", 1, 503);
+    rig.sync_succeeds();
+    assert_eq!(lfs.lock().objects.len(), SPREAD.len());
+}
+
+#[test]
+fn a_silent_lfs_server_times_out() {
+    let stall = Duration::from_secs(3);
+    let rig = Rig::with(TestRepo::base(), |options| {
+        options.remotes.timeouts.stall = stall
+    });
+    if !rig.source.sandbox().has_program("git-lfs") {
+        return;
+    }
+    commit(&rig.source, "file", "content");
+    let server = allowed_server(&rig);
+    add_target(&rig, &server);
+    server.route(move |request| {
+        if request.path.ends_with("/batch") {
+            std::thread::sleep(stall * 10);
+        }
+        None
+    });
+    rig.sync_fails_saying(&["could not be sent", "refs/heads/main"]);
+}
+
+#[test]
 fn a_refusal_is_reported_without_the_password() {
     let Some((rig, server)) = served() else {
         return;
@@ -199,9 +239,7 @@ fn only_a_network_remote_needs_the_program() {
         options.remotes.git = GitProgram::with_env(env)
     });
     commit(&rig.source, "file", "content");
-    let server = GitHttp::start(rig.source.sandbox());
-    let host = server.address().to_string().parse().unwrap();
-    rig.mirrors.allow_target(&host, "test").unwrap();
+    let server = allowed_server(&rig);
     add_target(&rig, &server);
     rig.sync_fails_saying(&["git-lfs is not installed"]);
     assert!(holds(&rig.target, "content"));
