@@ -49,17 +49,18 @@ pub struct Mirrors {
     pub(crate) shared: Arc<Shared>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Shared {
     pub state: StateDir,
-    pub db: Database,
+    pub db: Arc<Database>,
     pub options: Options,
-    pub runner: Runner,
+    pub runner: Arc<Runner>,
 }
 
 impl Mirrors {
     /// Opens the registry in `state`. Call [`finish`](Self::finish) before the process exits.
     pub fn open(state: &StateDir, options: Options) -> Result<Self> {
-        let (db, runner) = (Database::open(state)?, Runner::new(state)?);
+        let (db, runner) = (Database::open(state)?.into(), Runner::new(state)?.into());
         Ok(Self {
             shared: Arc::new(Shared {
                 state: state.clone(),
@@ -85,6 +86,13 @@ pub fn api_key(state: &StateDir) -> Result<Secret> {
 }
 
 impl Shared {
+    /// The same, for one run: whatever it does with git ends when `cancel` is cancelled.
+    pub fn stopping_on(&self, cancel: &gitward_host::Cancel) -> Self {
+        let mut own = self.clone();
+        own.options.remotes.cancel = cancel.clone();
+        own
+    }
+
     pub fn base_dir(&self, db: &Connection) -> Result<PathBuf> {
         let chosen = db::setting(db, "base_dir")?.map(PathBuf::from);
         Ok(gitward_host::resolve_path(

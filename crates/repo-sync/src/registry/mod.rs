@@ -13,8 +13,8 @@ use crate::db::{edits, repos};
 use crate::{Language, Mirrors, NamedUrl, Operator, Repo, Result, queue, say};
 pub use discovery::{Discover, Discovered, SkippedFolder};
 pub use file::Imported;
-pub(crate) use rules::{check_target, parse_url};
 use rules::{check_name, parse_targets};
+pub(crate) use rules::{check_target, parse_url};
 pub use update::UpdateRepo;
 
 /// A repository to register.

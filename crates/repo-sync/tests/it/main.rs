@@ -3,9 +3,12 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod catalogue;
+mod discovery;
+mod editing;
 mod lfs;
 mod mirroring;
 mod network;
+mod queue;
 mod registry;
 mod relay;
 mod transfer;
