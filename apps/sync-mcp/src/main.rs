@@ -1,5 +1,9 @@
 //! An MCP server that mirrors git repositories to backups.
 
+mod app;
+mod dry_run;
+mod kept;
+mod progress;
 mod registry;
 mod reports;
 mod serving;
@@ -10,14 +14,16 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gitward_cli_kit::{Completions, Failure, finish};
-use gitward_repo_sync::{Mirrors, Options};
+use gitward_cli_kit::{Completions, Failure, finish, on_termination};
+use gitward_host::Cancel;
+use gitward_repo_sync::{Mirrors, Operator, Options};
 use gitward_store::StateDir;
 
 use crate::words::failure;
 
 /// Who the log says did something.
 const OPERATOR: &str = "command line";
+const PERSON: Operator = Operator::Person(OPERATOR);
 
 /// Mirrors git repositories to backups, destroying nothing
 #[derive(Parser)]
@@ -27,7 +33,10 @@ enum Cli {
     Registry(registry::Command),
     Sync(syncing::Sync),
     #[command(flatten)]
+    Kept(kept::Command),
+    #[command(flatten)]
     Reports(reports::Command),
+    App(app::App),
     #[command(flatten)]
     Serving(serving::Command),
     Completions(Completions),
@@ -38,6 +47,8 @@ fn main() -> ExitCode {
         Cli::Registry(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
         Cli::Sync(sync) => with_mirrors(sync.options(), |mirrors| sync.run(mirrors)),
         Cli::Reports(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
+        Cli::Kept(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
+        Cli::App(app) => with_mirrors(Options::default(), |mirrors| app.run(mirrors)),
         Cli::Serving(command) => command.run(),
         Cli::Completions(completions) => completions.run::<Cli>(),
     })
@@ -52,6 +63,14 @@ fn with_mirrors(
     let outcome = work(&mirrors);
     mirrors.finish();
     outcome
+}
+
+/// Is cancelled by SIGINT, SIGTERM or SIGHUP, which then no longer end the process.
+fn termination() -> Result<Cancel, Failure> {
+    let ending = Cancel::default();
+    let signalled = ending.clone();
+    on_termination(move || signalled.cancel())?;
+    Ok(ending)
 }
 
 fn state() -> Result<StateDir, Failure> {

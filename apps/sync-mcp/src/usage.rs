@@ -1,18 +1,67 @@
-//! Reading the arguments without ever echoing a secret.
+//! Reading the arguments: help is in the person's language, and no secret is ever echoed.
 
+use std::collections::BTreeMap;
 use std::env;
 
-use clap::Parser;
-use gitward_repo_sync::without_secrets;
+use clap::{Command, CommandFactory, FromArgMatches};
+use gitward_repo_sync::{Language, without_secrets};
 
 use crate::Cli;
+use crate::words::language;
 
 /// The arguments; or else prints the help or the mistake, and exits.
 pub fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
+    let mut command = match language() {
+        Language::Chinese => translated(Cli::command(), &chinese()),
+        Language::English => Cli::command(),
+    };
+    let matches = command.try_get_matches_from_mut(env::args_os());
+    let parsed = matches.and_then(|matches| Cli::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|error| {
         // clap quotes what it rejects, so it is asked again about arguments that are safe to quote.
         let typed = env::args_os().map(|word| without_secrets(&word.to_string_lossy()));
-        let quotable = Cli::try_parse_from(typed).err();
+        let quotable = command.try_get_matches_from(typed).err();
         quotable.unwrap_or(clap::Error::new(error.kind())).exit()
     })
+}
+
+/// Each English help text with its translation.
+fn chinese() -> BTreeMap<&'static str, &'static str> {
+    serde_json::from_str(include_str!("help.zh.json")).expect("the tests read it")
+}
+
+fn translated(command: Command, phrases: &BTreeMap<&str, &'static str>) -> Command {
+    let find =
+        |english: Option<&clap::builder::StyledStr>| phrases.get(&*english?.to_string()).copied();
+    let about = find(command.get_about());
+    command
+        .about(about)
+        .mut_args(|argument| {
+            let help = find(argument.get_help());
+            argument.help(help)
+        })
+        .mut_subcommands(|subcommand| translated(subcommand, phrases))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::*;
+
+    fn help_texts(command: &Command) -> BTreeSet<String> {
+        let own = command
+            .get_arguments()
+            .map(clap::Arg::get_help)
+            .chain([command.get_about()]);
+        let own = own.map(|text| text.unwrap().to_string());
+        own.chain(command.get_subcommands().flat_map(help_texts))
+            .collect()
+    }
+
+    #[test]
+    fn every_help_text_is_translated() {
+        let known = chinese().into_keys().map(str::to_owned);
+        assert_eq!(help_texts(&Cli::command()), known.collect());
+    }
 }

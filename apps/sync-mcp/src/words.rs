@@ -1,9 +1,10 @@
 //! Messages, errors and times, in the language of the person at the terminal.
 
-use gitward_cli_kit::{Failure, print_line, visible};
+use gitward_cli_kit::{Failure, Listing, print_line, visible};
 use gitward_repo_sync::{Error, Language, Message};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use serde::Serialize;
 
 pub fn language() -> Language {
     Language::for_person()
@@ -19,6 +20,22 @@ pub fn tell(message: Message) -> Result<(), Failure> {
 
 pub fn failure(error: impl Into<Error>) -> Failure {
     error.into().in_language(language()).into()
+}
+
+pub fn print_list<T: Serialize, const COLUMNS: usize>(
+    listing: Listing,
+    items: &[T],
+    header: [Message; COLUMNS],
+    row: impl Fn(&T) -> [String; COLUMNS],
+    if_empty: Message,
+) -> Result<(), Failure> {
+    let header = header.map(text);
+    listing.print(
+        items,
+        header.each_ref().map(String::as_str),
+        row,
+        &text(if_empty),
+    )
 }
 
 /// Epoch milliseconds, in the user's zone.

@@ -88,10 +88,11 @@ pub fn say(key: &'static str) -> Message {
 }
 
 impl Message {
-    /// Gives the placeholder `name` its value.
+    /// Gives the placeholder `name` its value, less the login of any web URL in it.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        self.values.insert(name.to_owned(), value.to_string());
+        let value = crate::secrets::without_web_logins(&value.to_string());
+        self.values.insert(name.to_owned(), value);
         self
     }
 

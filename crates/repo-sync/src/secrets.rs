@@ -18,3 +18,19 @@ pub fn without_secrets(typed: &str) -> String {
     let login_start = before.find("://").map_or(0, |at| at + "://".len());
     format!("{}***@{place}", &before[..login_start])
 }
+
+/// For values that are quoted in a message, such as a URL that was given as a path or a ref. Unlike
+/// [`without_secrets`], it leaves every other `@` alone.
+pub(crate) fn without_web_logins(text: &str) -> String {
+    let mut follows_scheme = false;
+    let parts = text.split_inclusive('/').map(|part| {
+        let shown = match part.rsplit_once('@') {
+            Some((_, place)) if follows_scheme => format!("***@{place}"),
+            _ => part.to_owned(),
+        };
+        let is_scheme = part.ends_with("http:/") || part.ends_with("https:/");
+        follows_scheme = is_scheme || (follows_scheme && part == "/");
+        shown
+    });
+    parts.collect()
+}

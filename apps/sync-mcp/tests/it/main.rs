@@ -2,9 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
+mod commands;
 #[cfg(unix)]
 mod processes;
 mod serving;
+mod tools;
 
 use std::process::Command;
 
@@ -23,6 +25,32 @@ fn stdout(source: &TestRepo, args: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
 
+/// The exit code, and all that was printed.
+fn run(source: &TestRepo, args: &[&str]) -> (i32, String) {
+    let output = command(source, args).output().unwrap();
+    let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    (output.status.code().unwrap(), printed)
+}
+
+fn listing(source: &TestRepo, args: &[&str]) -> Value {
+    serde_json::from_str(&stdout(source, &[args, &["--json"]].concat())).unwrap()
+}
+
+fn path(repo: &TestRepo) -> &str {
+    repo.path().to_str().unwrap()
+}
+
+fn bare(source: &TestRepo, name: &str) -> TestRepo {
+    TestRepo::init(source.sandbox(), &format!("{name}.git"), &["--bare"])
+}
+
+/// Like [`register`], from the command line.
+fn add(source: &TestRepo, name: &str) -> TestRepo {
+    let target = bare(source, name);
+    stdout(source, &["add", name, path(source), path(&target)]);
+    target
+}
+
 fn server(source: &TestRepo) -> Command {
     let mut server = command(source, &["mcp"]);
     server.env("GIT_REPO_SYNC_API_KEY", stdout(source, &["key"]));
@@ -35,7 +63,7 @@ fn connect(source: &TestRepo) -> McpClient {
 
 /// Registers `source` as `name`, with a new empty target.
 fn register(client: &McpClient, source: &TestRepo, name: &str) -> TestRepo {
-    let target = TestRepo::init(source.sandbox(), &format!("{name}.git"), &["--bare"]);
+    let target = bare(source, name);
     let request = json!({"name": name, "source": source.path(), "target": target.path()});
     assert_eq!(client.call("add_repo", request).unwrap()["created"], true);
     target

@@ -1,35 +1,7 @@
-use gitward_testkit::{McpClient, Opening, TestRepo, sdk};
+use gitward_testkit::{McpClient, Opening, TestRepo};
 use serde_json::json;
 
-use crate::{assert_mirrored, command, connect, outcome, register, server, start, stdout};
-
-fn mirrors_a_repository(open: impl Fn(&TestRepo) -> McpClient) {
-    let source = TestRepo::fork();
-    let client = open(&source);
-    assert_eq!(
-        client.tool_names(),
-        ["list_repos", "get_sync_status", "add_repo", "sync_repo"]
-    );
-    let target = register(&client, &source, "r");
-    assert!(start(&client, "r"));
-    let repo = outcome(&client, "r");
-    assert_eq!(repo["lastStatus"], "success", "{repo}");
-    assert!(repo["lastSynced"].is_i64() && repo["targets"][0]["remote"] == "backup");
-    assert_mirrored(&source, &target);
-}
-
-#[test]
-fn a_client_mirrors_a_repository() {
-    mirrors_a_repository(connect);
-}
-
-#[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
-fn the_official_client_mirrors_a_repository() {
-    for opening in sdk::OPENINGS {
-        mirrors_a_repository(|source| sdk::stdio(server(source), opening));
-    }
-}
+use crate::{command, connect, outcome, register, server, stdout};
 
 #[test]
 fn lists_are_windowed_filtered_and_summed_up() {

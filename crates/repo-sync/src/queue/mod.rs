@@ -133,7 +133,7 @@ impl Mirrors {
             }
             results.extend(unknown.into_iter().map(|id| {
                 (
-                    id.to_owned(),
+                    crate::without_secrets(id),
                     Some((Skip::Unknown, say("unknown_repo").with("id", id))),
                 )
             }));

@@ -64,10 +64,23 @@ impl Mirrors {
         operator: impl Into<Operator<'a>>,
         language: Language,
     ) -> Result<Added> {
+        self.add_with_targets(request, &[], operator, language)
+    }
+
+    /// Like [`add`](Self::add), with `more` URLs that are each treated as its `target` is.
+    pub fn add_with_targets<'a>(
+        &self,
+        request: &AddRepo,
+        more: &[String],
+        operator: impl Into<Operator<'a>>,
+        language: Language,
+    ) -> Result<Added> {
         let name = check_name("name", &request.name)?;
         let source = parse_url("source", &request.source)?;
         let named = parse_targets(&request.targets)?;
-        let unnamed = (request.target.as_ref().map(|url| parse_url("target", url))).transpose()?;
+        let unnamed = (request.target.iter().chain(more))
+            .map(|url| parse_url("target", url))
+            .collect::<Result<Vec<_>>>()?;
         self.shared.edit(operator.into(), |editor| {
             let (id, known) = editor.register(name, Some(&source))?;
             // Named targets come first, so that `target` takes a name that they leave free.
