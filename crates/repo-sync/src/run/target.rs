@@ -80,7 +80,7 @@ impl<'a> Pair<'a> {
     }
 
     pub fn sync(mut self, run: &Run<'_>) -> Result<Outcome> {
-        if run.source.refs.is_empty() && self.listing.refs.is_empty() {
+        if run.source.refs.is_empty() && run.unfetched.is_empty() && self.listing.refs.is_empty() {
             return Err(Error::NotReady(say("source_empty")));
         }
         let agreed = self.agreed();

@@ -9,9 +9,11 @@ mod lfs;
 mod mirroring;
 mod network;
 mod queue;
+mod random_history;
 mod registry;
 mod relay;
 mod transfer;
+mod rules;
 
 use std::path::Path;
 

@@ -57,23 +57,6 @@ fn a_sync_with_nothing_to_do_writes_nothing_but_still_looks() {
 }
 
 #[test]
-fn rewrites_and_deletions_are_held_and_the_agreed_tips_survive_gc() {
-    let rig = synced();
-    let (old, before) = (rig.source.git(&["rev-parse", "HEAD"]), refs(&rig.target));
-    rig.source
-        .git(&["commit", "--amend", "--message=rewritten"]);
-    rig.source.git(&["tag", "--force", "v1"]);
-    rig.source.git(&["branch", "-D", "side"]);
-    rig.sync_fails_saying(&[
-        "moved them: refs/heads/main, refs/tags/v1",
-        "deleted them: refs/heads/side",
-    ]);
-    assert_eq!(refs(&rig.target), before);
-    rig.at("base/r").git(&["gc", "--prune=now"]);
-    rig.at("base/r").git(&["cat-file", "-e", &old]);
-}
-
-#[test]
 fn work_done_on_the_target_is_left_alone_while_other_refs_advance() {
     let rig = synced();
     let theirs = rig
