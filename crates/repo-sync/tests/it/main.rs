@@ -12,8 +12,8 @@ mod queue;
 mod random_history;
 mod registry;
 mod relay;
-mod transfer;
 mod rules;
+mod transfer;
 
 use std::path::Path;
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use gitward_repo_sync::{KeptReason, Language, Status, TargetPlan};
+use gitward_repo_sync::{KeptReason, Language, Operator, Status, SyncRepos, TargetPlan};
 use gitward_testkit::{Fingerprint, GitDaemon, TestRepo};
 
 use crate::{Rig, refs};
@@ -35,9 +35,13 @@ impl Rig {
     }
 
     pub(crate) fn start_overwriting(&self) {
-        let db = rusqlite::Connection::open(self.at("state/sync/sync.db").path()).unwrap();
-        db.execute("INSERT INTO jobs (repo_id, runner, operator, overwrite) SELECT id, 'dead', 'test', 1 FROM repos", []).unwrap();
-        self.mirrors.resume().unwrap();
+        let request = SyncRepos {
+            overwrite: true,
+            ..SyncRepos::default()
+        };
+        self.mirrors
+            .start_syncs(&request, Operator::Person("test"), Language::English)
+            .unwrap();
     }
 
     fn overwrite(&self) {
@@ -291,6 +295,10 @@ fn kept_tips_reach_only_a_target_that_is_opted_in_and_outlive_their_source() {
     rig.sync_succeeds();
     assert_eq!(kept_in(&rig.target), kept_in(&rig.at("base/r")));
 
+    let moved = rig.at("moved");
+    rig.mirrors.set_base_dir(moved.path(), "test").unwrap();
+    rig.sync_succeeds();
+    rig.mirrors.remove("r", "test").unwrap();
     let other = TestRepo::init(rig.source.sandbox(), "other", &[]);
     other.commit_file("g", "other", "other");
     rig.add("r", other.path(), rig.target.path()).unwrap();
