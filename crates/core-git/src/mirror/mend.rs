@@ -24,7 +24,7 @@ const BEYOND_REPAIR: &str = "beyond-repair";
 
 impl Relay<'_> {
     /// Examines a relay that has changed since it was sealed. If it is damaged, its content is set
-    /// aside: the next [`fetch`](Self::fetch) starts afresh, and then saves what it can of the rest.
+    /// aside: fetch afresh, then [`salvage`](Self::salvage) the rest.
     pub fn mend(&self, sample: ObjectId) -> Result<()> {
         if self.is_untouched() || self.is_sound()? {
             return Ok(());
@@ -65,13 +65,9 @@ impl Relay<'_> {
         succeeded(git_program::run(self.command()?.args(walk)).map_err(Into::into))
     }
 
-    /// Whether content that was set aside is still waiting for a [`fetch`](Self::fetch).
-    pub fn awaits_salvage(&self) -> bool {
-        self.folder.join(SET_ASIDE).exists()
-    }
-
-    /// Takes our own refs back from whatever was set aside.
-    pub(super) fn salvage(&self) -> Result<()> {
+    /// Takes our own refs back from whatever was set aside. Fetch first: that may supply history
+    /// which they lack.
+    pub fn salvage(&self) -> Result<()> {
         let Ok(folders) = fs::read_dir(self.folder.join(SET_ASIDE)) else {
             return Ok(());
         };

@@ -82,6 +82,11 @@ impl<'a> Relay<'a> {
         .filter(|relay| relay.is_sealed_for(source))
     }
 
+    /// How it reaches other repositories.
+    pub fn remotes(&self) -> &'a Remotes {
+        self.remotes
+    }
+
     /// The source's refs, as last fetched.
     pub fn refs(&self) -> Result<RefMap> {
         Ok(self.remotes.list_local(&self.folder)?.refs)
@@ -94,7 +99,7 @@ impl<'a> Relay<'a> {
         if !local.map_or(Ok(false), succeeded)? {
             self.fetch_into(source, "refs/")?;
         }
-        self.salvage()
+        Ok(())
     }
 
     /// Fetches the objects of `target`, so that its history can be examined. They stay until the

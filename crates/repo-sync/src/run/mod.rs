@@ -12,7 +12,7 @@ use std::thread;
 
 use gitward_core_git::ObjectId;
 use gitward_core_git::mirror::{BString, Listing, MirrorError, Relay, RemoteUrl, Remotes};
-use gitward_host::FileLock;
+use gitward_host::{Cancel, FileLock};
 use parking_lot::Mutex;
 
 use crate::consent::Consent;
@@ -72,12 +72,15 @@ pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult
 
 fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult> {
     let repo_id = &ticket.repo_id;
-    let remotes = &shared.options.remotes;
-    let lock = lock_relay(shared, repo_id)?;
+    let remotes = &Remotes {
+        cancel: ticket.cancel.clone(),
+        ..shared.options.remotes.clone()
+    };
+    let lock = lock_relay_unless(&remotes.cancel, shared, repo_id)?;
     let (repo, consent) = shared
         .db
         .read(|db| Ok((repos::find(db, repo_id)?, shared.consent(db)?)))?;
-    let (source_url, source, pairs) = survey(shared, &repo, &consent)?;
+    let (source_url, source, pairs) = survey(shared, remotes, &repo, &consent)?;
     let sample = sample(&source, &pairs)?;
     let folder = relay_folder(shared, &repo)?;
     let sealed = Relay::sealed_for(remotes, &lock, &folder, &source.refs);
@@ -98,6 +101,7 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
         ticket.reach(Stage::Fetching);
         run.relay.mend(sample)?;
         run.fetch(source_url)?;
+        run.relay.salvage()?;
         run.pin(&repo)?;
     }
 
@@ -123,6 +127,7 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
 /// Asks the source and every target for their refs.
 fn survey<'a>(
     shared: &Shared,
+    remotes: &Remotes,
     repo: &'a RepoRow,
     consent: &Consent,
 ) -> Result<(&'a RemoteUrl, Listing, Vec<Result<Pair<'a>>>)> {
@@ -130,15 +135,19 @@ fn survey<'a>(
         .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
     let survey_targets = || {
         side_by_side(&repo.targets, |target| {
-            Pair::survey(shared, repo, target, consent)
+            Pair::survey(shared, remotes, repo, target, consent)
         })
     };
     // Reading a local repository takes little more than starting a thread.
     if source_url.address().is_none() {
-        return Ok((source_url, list(shared, source_url)?, survey_targets()));
+        return Ok((
+            source_url,
+            list(shared, remotes, source_url)?,
+            survey_targets(),
+        ));
     }
     thread::scope(|scope| {
-        let source = scope.spawn(|| list(shared, source_url));
+        let source = scope.spawn(|| list(shared, remotes, source_url));
         let pairs = survey_targets();
         Ok((source_url, joined(source)?, pairs))
     })
@@ -158,12 +167,12 @@ fn sample(source: &Listing, pairs: &[Result<Pair<'_>>]) -> Result<ObjectId> {
 
 impl Run<'_> {
     fn remotes(&self) -> &Remotes {
-        &self.shared.options.remotes
+        self.relay.remotes()
     }
 
     /// Brings the relay up to date, and makes `source` say what it then holds.
     fn fetch(&mut self, url: &RemoteUrl) -> Result<()> {
-        let is_current = self.relay.refs()? == self.source.refs && !self.relay.awaits_salvage();
+        let is_current = self.relay.refs()? == self.source.refs;
         // An emptied source leaves the relay as it was.
         if is_current || self.source.refs.is_empty() {
             return Ok(());
@@ -173,7 +182,7 @@ impl Run<'_> {
         if fetched != self.source.refs {
             // Either the source has moved on, or git passed over some refs: it does so for a
             // shallow source, and for names that the file system cannot tell apart.
-            let again = list(self.shared, url)?.refs;
+            let again = list(self.shared, self.remotes(), url)?.refs;
             let passed_over = (self.source.refs.iter()).filter(|(name, id)| {
                 again.get(*name) == Some(id) && fetched.get(*name) != Some(id)
             });
@@ -213,11 +222,12 @@ impl Run<'_> {
 
 /// The queue lets one run in at a time, but a killed run's git may still be at work.
 pub(crate) fn lock_relay(shared: &Shared, repo_id: &str) -> Result<FileLock> {
-    let Remotes {
-        timeouts, cancel, ..
-    } = &shared.options.remotes;
+    lock_relay_unless(&shared.options.remotes.cancel, shared, repo_id)
+}
+
+fn lock_relay_unless(cancel: &Cancel, shared: &Shared, repo_id: &str) -> Result<FileLock> {
     let path = shared.state.file(format!("sync/locks/{repo_id}"))?;
-    FileLock::acquire_within(&path, timeouts.stall, cancel)?
+    FileLock::acquire_within(&path, shared.options.remotes.timeouts.stall, cancel)?
         .ok_or_else(|| Error::NotReady(say("relay_busy")))
 }
 
@@ -247,8 +257,8 @@ fn relay_folder(shared: &Shared, repo: &RepoRow) -> Result<PathBuf> {
     })
 }
 
-fn list(shared: &Shared, url: &RemoteUrl) -> Result<Listing, MirrorError> {
-    shared.options.remotes.list(url, shared.state.path())
+fn list(shared: &Shared, remotes: &Remotes, url: &RemoteUrl) -> Result<Listing, MirrorError> {
+    remotes.list(url, shared.state.path())
 }
 
 fn side_by_side<In: Send, Out: Send>(

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gitward_core_git::mirror::{
-    Ancestry, BString, Listing, MirrorError, PushReport, RefMap, RefUpdate,
+    Ancestry, BString, Listing, MirrorError, PushReport, RefMap, RefUpdate, Remotes,
 };
 
 use super::report::Findings;
@@ -29,6 +29,7 @@ impl<'a> Pair<'a> {
     /// Asks the target for its refs, if it may be contacted. Changes nothing.
     pub fn survey(
         shared: &Shared,
+        remotes: &Remotes,
         repo: &RepoRow,
         target: &'a TargetRow,
         consent: &Consent,
@@ -37,7 +38,7 @@ impl<'a> Pair<'a> {
             return Err(Error::NotReady(message));
         }
         registry::check_target(repo, &target.url)?;
-        let listing = match list(shared, &target.url) {
+        let listing = match list(shared, remotes, &target.url) {
             Err(MirrorError::Missing(path)) if target.used => {
                 return Err(Error::NotReady(
                     say("target_vanished").with("path", path.display()),
@@ -172,7 +173,7 @@ impl<'a> Pair<'a> {
         }
         by_folded.retain(|_, names| names.len() > 1);
         if !by_folded.is_empty() {
-            let now = list(run.shared, &self.target.url)?.refs;
+            let now = list(run.shared, run.remotes(), &self.target.url)?.refs;
             by_folded.retain(|_, names| {
                 names
                     .iter()
