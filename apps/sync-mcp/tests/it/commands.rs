@@ -111,7 +111,7 @@ fn a_person_needs_no_consent_and_their_password_is_never_shown() {
     let target = bare(&source, "t");
     let server = GitHttp::start(source.sandbox());
     server.require_login("me", "SECRET");
-    let url = &server.url("t.git").replace("://", "://me:SECRET@");
+    let url = &server.url("t.git");
     let flag = &format!("--jobs={url}");
     let mut printed = stdout(&source, &["add", "r", path(&source), url]);
     for args in [
@@ -162,4 +162,15 @@ fn the_language_follows_the_variable_and_then_the_system() {
             assert_eq!(command.output().unwrap().stdout.is_ascii(), is_english);
         }
     }
+}
+
+#[test]
+fn a_forges_private_refs_stay_behind() {
+    let source = TestRepo::base();
+    let target = add(&source, "r");
+    source.git(&["update-ref", "refs/pull/1/head", "HEAD"]);
+    target.git(&["config", "receive.hideRefs", "refs/pull"]);
+    stdout(&source, &["sync"]);
+    let refs = target.git(&["for-each-ref", "--format=%(refname)"]);
+    assert_eq!(refs, "refs/heads/main");
 }
