@@ -1,5 +1,6 @@
 use std::fs;
 
+use gitward_repo_sync::{Language, Operator, SyncRepos};
 use gitward_testkit::TestRepo;
 
 use super::{SPREAD, bring_back, commit, holds, oid, pointer, spread, store, stored, tracking};
@@ -89,4 +90,28 @@ fn a_kept_tip_is_restored_with_its_content() {
     rig.mirrors.restore_kept("r", "side", to, "test").unwrap();
     assert!(holds(&home, SPREAD[0]) && holds(&home, SPREAD[1]));
     assert!(!holds(&home, SPREAD[3]));
+}
+
+#[test]
+fn overwriting_keeps_content_that_only_the_target_has() {
+    let rig = tracking();
+    rig.sync_succeeds();
+    let theirs = rig.at("theirs");
+    let target = rig.target.path().to_str().unwrap();
+    rig.source
+        .git(&["clone", target, theirs.path().to_str().unwrap()]);
+    commit(&theirs, "own.bin", "only theirs");
+    theirs.git(&["push"]);
+    store(&rig.target, "only theirs");
+
+    let request = SyncRepos {
+        overwrite: true,
+        ..SyncRepos::default()
+    };
+    rig.mirrors
+        .start_syncs(&request, Operator::Person("test"), Language::English)
+        .unwrap();
+    rig.mirrors.finish();
+    assert_eq!(refs(&rig.target), refs(&rig.source));
+    assert!(holds(&rig.at("base/r"), "only theirs"));
 }
