@@ -1,4 +1,4 @@
-//! A child together with everything that it starts: a session on Unix, a job on Windows.
+//! A child together with everything that it starts: a process group on Unix, a job on Windows.
 
 use std::io;
 use std::process::{Command, ExitStatus};
@@ -9,7 +9,7 @@ pub(super) use platform::Group;
 
 #[cfg(unix)]
 mod platform {
-    use process_wrap::std::ProcessSession;
+    use process_wrap::std::{ProcessGroup, ProcessSession};
     use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, waitid};
 
     use super::{ChildWrapper, Command, CommandWrap, ExitStatus, io};
@@ -18,9 +18,15 @@ mod platform {
 
     impl Group {
         /// A new session has no terminal, so not even `ssh` can prompt through `/dev/tty`.
+        /// Starting one costs a full `fork`, so a process with no terminal to pass on starts only a
+        /// new group.
         pub fn spawn(command: Command) -> io::Result<Self> {
-            let child = CommandWrap::from(command).wrap(ProcessSession).spawn()?;
-            Ok(Self(child))
+            let mut command = CommandWrap::from(command);
+            match std::fs::File::open("/dev/tty") {
+                Ok(_) => command.wrap(ProcessSession),
+                Err(_) => command.wrap(ProcessGroup::leader()),
+            };
+            command.spawn().map(Self)
         }
 
         pub fn id(&self) -> u32 {
