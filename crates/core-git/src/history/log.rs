@@ -180,9 +180,9 @@ impl<'a> Filter<'a> {
 
     fn keep(&mut self, commit: Number) -> Result<Option<Number>> {
         let objects = &self.repo.objects;
-        let (id, node) = (objects.graph.id(commit), objects.node(commit)?);
+        let (id, node) = (|| objects.graph.id(commit), objects.node(commit)?);
         if let Some(prefix) = &self.hash
-            && !id
+            && !id()
                 .hex_to_buf(&mut gix::hash::Kind::hex_buf())
                 .starts_with(prefix)
         {
@@ -199,8 +199,7 @@ impl<'a> Filter<'a> {
             }
         }
         if let Some(needle) = &self.message
-            && !(needle.may_be_in(&node.message)
-                && needle.is_in(objects.read_commit(id)?.message()))
+            && !(needle.may_be_in(&node.message) && needle.is_in(objects.commit(id())?.message()))
         {
             return Ok(None);
         }

@@ -5,10 +5,14 @@ use std::collections::BinaryHeap;
 
 use super::graph::Number;
 
+type Waiting = (i64, Reverse<u32>, Number);
+
 /// Commits waiting for their turn: the newest first, and among equal dates the first to arrive.
 #[derive(Default)]
 pub(super) struct DateQueue {
-    heap: BinaryHeap<(i64, Reverse<u32>, Number)>,
+    heap: BinaryHeap<Waiting>,
+    /// Sorted, with the next one last.
+    set_aside: Vec<Waiting>,
     arrivals: u32,
 }
 
@@ -18,17 +22,28 @@ impl DateQueue {
         self.heap.push((seconds, Reverse(self.arrivals), commit));
     }
 
+    /// Moves what is waiting out of the heap, which a thousand old tags would slow at every step.
+    /// The order stays the same.
+    pub fn sort_waiting(&mut self) {
+        self.set_aside.extend(self.heap.drain());
+        self.set_aside.sort_unstable();
+    }
+
     pub fn pop(&mut self) -> Option<Number> {
-        self.heap.pop().map(|(.., commit)| commit)
+        let next = match self.heap.peek() > self.set_aside.last() {
+            true => self.heap.pop(),
+            false => self.set_aside.pop(),
+        };
+        next.map(|(.., commit)| commit)
     }
 
     pub fn newest_date(&self) -> Option<i64> {
-        self.heap.peek().map(|(seconds, ..)| *seconds)
+        (self.heap.peek().max(self.set_aside.last())).map(|(seconds, ..)| *seconds)
     }
 
     /// The waiting commits, in no order.
     pub fn waiting(&self) -> impl Iterator<Item = Number> {
-        self.heap.iter().map(|(.., commit)| *commit)
+        (self.heap.iter().chain(&self.set_aside)).map(|(.., commit)| *commit)
     }
 }
 

@@ -64,6 +64,7 @@ impl<'repo> Walk<'repo> {
                 walk.queue.push(tip.commit, tip.seconds);
             }
         }
+        walk.queue.sort_waiting();
         for tip in &start.exclude {
             walk.marks.add(tip.commit, EXCLUDED | BOUNDARY);
             walk.exclude_ancestors(tip.commit)?;

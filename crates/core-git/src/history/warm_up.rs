@@ -5,8 +5,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Weak};
 
 use super::graph::{Graph, Number};
+use super::queue::{DateQueue, Marks};
 use crate::Repo;
 use crate::objects::Objects;
+
+const MET: u8 = 1;
+/// A thread is not started for each new commit, only for more than this many.
+const FEW_COMMITS: usize = 8;
 
 /// How far the indexing of one graph has come.
 #[derive(Default)]
@@ -21,8 +26,14 @@ impl Repo {
     pub(super) fn start_warm_up(&self) {
         let graph = Arc::clone(&self.objects.graph);
         let progress = &graph.warm_up;
+        let indexed = progress.indexed.load(Ordering::Acquire);
         let is_needed = self.engine.options.warm_up
-            && progress.indexed.load(Ordering::Acquire) < graph.len()
+            && graph.len()
+                > if indexed == 0 {
+                    0
+                } else {
+                    indexed + FEW_COMMITS
+                }
             && !self.objects.memory.is_nearly_tight();
         if !is_needed || progress.running.swap(true, Ordering::AcqRel) {
             return;
@@ -43,24 +54,78 @@ impl Repo {
 /// Gives up when the repository is closed or memory runs short. A commit that cannot be read is
 /// passed over: the question that needs it will report it.
 fn index(graph: &Graph, objects: &Weak<Objects>) -> Option<()> {
-    let still_open = || (objects.upgrade()).filter(|objects| !objects.memory.is_nearly_tight());
-    let mut next = graph.warm_up.indexed.load(Ordering::Acquire);
-    let mut decoded = Vec::new();
-    // Decoding a commit gives its parents their numbers, so this reaches every ancestor.
-    while next < graph.len() {
-        let commit = Number(next as u32);
-        if let Ok(node) = still_open()?.node(commit) {
-            decoded.push((Reverse(node.seconds), commit));
+    let mut pass = Decoding {
+        objects,
+        first: graph.warm_up.indexed.load(Ordering::Acquire),
+        met: Marks::default(),
+        decoded: Vec::new(),
+    };
+    let mut next = pass.first;
+    while let len = graph.len()
+        && next < len
+    {
+        let mut roots = Vec::new();
+        for commit in (next..len).map(|number| Number(number as u32)) {
+            if !pass.met.has(commit, MET)
+                && let Ok(node) = still_open(objects)?.node(commit)
+            {
+                roots.push((node.seconds, commit));
+            }
         }
-        next += 1;
+        next = len;
+        // Oldest first, so that a question which is walking from the newest is met halfway.
+        roots.sort_unstable();
+        roots
+            .into_iter()
+            .try_for_each(|(_, root)| pass.descend_from(root))?;
     }
+    let mut decoded = pass.decoded;
     // Packs store older trees as deltas against newer ones.
     decoded.sort_unstable();
     for (_, commit) in decoded {
-        still_open()?.index_touched_paths(commit).ok();
+        still_open(objects)?.index_touched_paths(commit).ok();
     }
     graph.warm_up.indexed.store(next, Ordering::Release);
     Some(())
+}
+
+fn still_open(objects: &Weak<Objects>) -> Option<Arc<Objects>> {
+    (objects.upgrade()).filter(|objects| !objects.memory.is_nearly_tight())
+}
+
+/// One pass over the commits that are not indexed yet.
+struct Decoding<'a> {
+    objects: &'a Weak<Objects>,
+    /// The lowest number that is not indexed.
+    first: usize,
+    met: Marks,
+    decoded: Vec<(Reverse<i64>, Number)>,
+}
+
+impl Decoding<'_> {
+    /// Decoding a commit numbers its parents. Going by date lays them out in memory in the order in
+    /// which walks will read them.
+    fn descend_from(&mut self, root: Number) -> Option<()> {
+        let mut queue = DateQueue::default();
+        self.meet(&*still_open(self.objects)?, root, &mut queue);
+        while let Some(commit) = queue.pop() {
+            let objects = still_open(self.objects)?;
+            for parent in &objects.node(commit).ok()?.parents {
+                self.meet(&objects, *parent, &mut queue);
+            }
+        }
+        Some(())
+    }
+
+    fn meet(&mut self, objects: &Objects, commit: Number, queue: &mut DateQueue) {
+        if commit.index() >= self.first
+            && self.met.add(commit, MET)
+            && let Ok(node) = objects.node(commit)
+        {
+            queue.push(commit, node.seconds);
+            self.decoded.push((Reverse(node.seconds), commit));
+        }
+    }
 }
 
 /// Only on Linux does this call apply to the calling thread alone.
