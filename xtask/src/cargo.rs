@@ -19,19 +19,19 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-/// Builds one app with optimisations, and returns its binary.
-pub fn build_release(app: &str) -> Result<PathBuf> {
+/// Builds one `--bin` or `--example` of an app with optimisations, and returns its file.
+pub fn build_release(app: &str, sort: &str, name: &str) -> Result<PathBuf> {
     let output = cargo()
-        .args(["build", "--release", "--package", app])
+        .args(["build", "--release", "--package", app, sort, name])
         .arg("--message-format=json-render-diagnostics")
         .stderr(Stdio::inherit())
         .output()?;
-    ensure!(output.status.success(), "cannot build {app}");
+    ensure!(output.status.success(), "cannot build {name}");
     Message::parse_stream(output.stdout.as_slice())
         .find_map(|message| match message {
-            Ok(Message::CompilerArtifact(built)) if built.target.name == app => built.executable,
+            Ok(Message::CompilerArtifact(built)) if built.target.name == name => built.executable,
             _ => None,
         })
         .map(PathBuf::from)
-        .with_context(|| format!("cargo built no binary for {app}"))
+        .with_context(|| format!("cargo built no binary for {name}"))
 }

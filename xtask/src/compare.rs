@@ -23,7 +23,7 @@ pub fn run(options: &Options) -> Result<()> {
     let server = subject.server()?;
     let rounds = options
         .rounds
-        .unwrap_or(if subject.repo.is_some() { 1 } else { 3 });
+        .unwrap_or(if subject.repo.is_empty() { 3 } else { 1 });
     let mut differences = 0;
     for seed in (subject.seed..).take(rounds.try_into()?) {
         differences += round(options, &server, seed)?;
@@ -67,7 +67,7 @@ fn round(options: &Options, server: &Server, seed: u64) -> Result<usize> {
 }
 
 fn again(options: &Options, seed: u64, kind: &str) -> String {
-    let repo = options.subject.repo.as_ref();
+    let repo = options.subject.repo.first();
     let repo = repo.map_or(String::new(), |path| format!(" --repo {path:?}"));
     let samples = options.samples;
     format!("cargo xtask compare{repo} --seed {seed} --rounds 1 --samples {samples} --only {kind}")

@@ -23,7 +23,7 @@ enum Chore {
     Test,
     /// Check the answers of approval-mcp against git's, on random questions.
     Compare(compare::Options),
-    /// Time every read tool beside the matching git command.
+    /// Time every read tool beside git and the peers.
     Bench(bench::Options),
 }
 

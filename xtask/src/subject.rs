@@ -1,8 +1,9 @@
 //! What `compare` and `bench` both work on: a server, a repository and kinds of question.
 
 use std::env::consts::EXE_EXTENSION;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
@@ -11,11 +12,14 @@ use gitward_testkit::{History, McpClient, Opening, TestRepo};
 
 use crate::cargo::build_release;
 
+const HTTP_EXAMPLE: &str = "read_over_http";
+
 #[derive(clap::Args)]
 pub struct Subject {
     /// Use a scratch copy of this repository, not a generated one. The original is only read.
+    /// Only `bench --suite` takes several.
     #[arg(long, value_name = "PATH")]
-    pub repo: Option<PathBuf>,
+    pub repo: Vec<PathBuf>,
     /// Chooses the questions, and the generated history.
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
@@ -40,16 +44,31 @@ impl Subject {
         KINDS.iter().filter(move |kind| chosen(kind.name))
     }
 
+    /// The repository that was given, if any.
+    pub fn one_repo(&self) -> Result<Option<&Path>> {
+        ensure!(
+            self.repo.len() < 2,
+            "only `bench --suite` takes several --repo"
+        );
+        Ok(self.repo.first().map(PathBuf::as_path))
+    }
+
     /// A repository that may be edited: a copy of the one given, or else `generated`.
     pub fn repository(&self, generated: History) -> Result<TestRepo> {
-        let Some(path) = &self.repo else {
-            return Ok(generated.build());
-        };
-        let mut probe = Command::new("git");
-        probe.arg("-C").arg(path).args(["rev-parse", "--git-dir"]);
-        let is_repository = probe.output().context("cannot start git")?.status.success();
-        ensure!(is_repository, "{} is not a git repository", path.display());
-        Ok(scratch_copy(path))
+        self.one_repo()?
+            .map_or_else(|| Ok(generated.build()), checked_copy)
+    }
+
+    /// The example that serves the read tools on HTTP. It is built only if the server is.
+    pub fn http_server(&self, given: Option<&Path>) -> Result<Option<PathBuf>> {
+        match given {
+            Some(path) => existing(path).map(Some),
+            None if self.server.is_some() || self.binaries.is_some() => {
+                println!("Left out HTTP: give --http-server a build of {HTTP_EXAMPLE}.\n");
+                Ok(None)
+            }
+            None => build_release("approval-mcp", "--example", HTTP_EXAMPLE).map(Some),
+        }
     }
 
     pub fn server(&self) -> Result<Server> {
@@ -60,12 +79,42 @@ impl Subject {
     pub fn binary(&self, app: &str) -> Result<PathBuf> {
         let in_folder = |folder: &PathBuf| folder.join(app).with_extension(EXE_EXTENSION);
         match (self.server.clone()).or(self.binaries.as_ref().map(in_folder)) {
-            Some(path) => {
-                (path.canonicalize()).with_context(|| format!("no server at {}", path.display()))
-            }
-            None => build_release(app),
+            Some(path) => existing(&path),
+            None => build_release(app, "--bin", app),
         }
     }
+}
+
+fn existing(binary: &Path) -> Result<PathBuf> {
+    (binary.canonicalize()).with_context(|| format!("no server at {}", binary.display()))
+}
+
+/// A scratch copy of `path`, which must be a repository.
+pub fn checked_copy(path: &Path) -> Result<TestRepo> {
+    let mut probe = Command::new("git");
+    probe.arg("-C").arg(path).args(["rev-parse", "--git-dir"]);
+    let is_repository = probe.output().context("cannot start git")?.status.success();
+    ensure!(is_repository, "{} is not a git repository", path.display());
+    Ok(scratch_copy(path))
+}
+
+/// A process that is ended when this is dropped.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+/// Starts the HTTP example on `repo`, and shakes hands with it.
+pub fn serve_http(binary: &Path, repo: &TestRepo) -> Result<(Running, McpClient)> {
+    let mut command = repo.sandbox().command(binary);
+    let mut process = Running(command.arg(repo.path()).stdout(Stdio::piped()).spawn()?);
+    let mut line = String::new();
+    BufReader::new(process.0.stdout.take().context("no pipe")?).read_line(&mut line)?;
+    let (url, token) = (line.trim().split_once(' ')).context("the HTTP server did not start")?;
+    Ok((process, McpClient::http(url, token, Opening::Handshake)))
 }
 
 /// The `approval-mcp` binary.

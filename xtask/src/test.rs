@@ -8,7 +8,7 @@ use gitward_testkit::sdk;
 
 use crate::cargo::{self, cargo};
 
-const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// What the Python client's tests need, each with a script that succeeds if it is there.
 const PYTHON_NEEDS: [(&str, &str); 2] = [
@@ -27,9 +27,7 @@ pub fn run() -> Result<()> {
         succeeds("git", &["--version"]),
         "git is missing: install it, since every test needs it"
     );
-    let missing = PYTHON_NEEDS
-        .into_iter()
-        .find_map(|(name, probe)| (!succeeds(PYTHON, &["-c", probe])).then_some(name));
+    let missing = missing_for_python();
 
     // The tests that need an outside client are the ones marked `#[ignore]`.
     let mut tests = cargo();
@@ -56,7 +54,13 @@ pub fn run() -> Result<()> {
     outcome
 }
 
-fn succeeds(program: &str, args: &[&str]) -> bool {
+/// What Python lacks to install a package, if anything.
+pub fn missing_for_python() -> Option<&'static str> {
+    let mut needs = PYTHON_NEEDS.into_iter();
+    needs.find_map(|(name, probe)| (!succeeds(PYTHON, &["-c", probe])).then_some(name))
+}
+
+pub fn succeeds(program: &str, args: &[&str]) -> bool {
     let output = Command::new(program).args(args).output();
     output.is_ok_and(|output| output.status.success())
 }

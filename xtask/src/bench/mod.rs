@@ -1,31 +1,40 @@
 //! `cargo xtask bench`.
 //!
-//! Each question goes to a live server that has not heard it before (warm), to a new process
-//! (cold) and to git. A time runs from the request to the last byte of the answer, and counts only
-//! if the answer is git's. Changes are timed last, since they add commits.
+//! Changes are timed after the reads, since they add commits.
 
 mod changes;
+mod reads;
 mod sync;
 mod workspace;
 
-use std::path::Path;
-use std::process::Child;
+use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
-use gitward_testkit::oracle::{Draw, Kind, Question};
-use gitward_testkit::{History, McpClient, TestRepo};
+use anyhow::Result;
+use gitward_testkit::{History, TestRepo};
 
-use crate::subject::{Server, Subject};
+use crate::subject::{Running, Subject, checked_copy};
 
 #[derive(clap::Args)]
 pub struct Options {
     #[command(flatten)]
     subject: Subject,
-    /// How many questions of each kind to time.
-    #[arg(long, value_name = "N", default_value_t = 9)]
-    samples: usize,
+    /// How many questions of each kind to time. [default: 9, or 5 with --suite]
+    #[arg(long, value_name = "N")]
+    samples: Option<usize>,
+    /// Time HTTP through this build of the read_over_http example.
+    #[arg(long, value_name = "PATH")]
+    http_server: Option<PathBuf>,
+    /// Hold the reads against their targets: on each --repo, on the first with a commit-graph too,
+    /// and on a small and a wide generated repository.
+    #[arg(long, conflicts_with_all = [
+        "changes", "workspace", "sync", "commit_graph", "commits", "files", "branches",
+    ])]
+    suite: bool,
+    /// How many files the suite's wide repository has.
+    #[arg(long, value_name = "N", default_value_t = 80_000, requires = "suite")]
+    wide_files: usize,
     /// How many commits the generated repository has.
     #[arg(
         long,
@@ -59,75 +68,81 @@ pub struct Options {
     sync: bool,
 }
 
-/// A process that is ended when this is dropped.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
+impl Options {
+    fn samples(&self) -> usize {
+        self.samples.unwrap_or(if self.suite { 5 } else { 9 })
     }
 }
 
-/// How long each contender took over one question.
-struct Sample {
-    git: Duration,
-    warm: Duration,
-    cold: Duration,
-}
-
-struct Bench {
-    server: Server,
-    repo: TestRepo,
-    live: McpClient,
-    draw: Draw,
-    /// How long the live server has worked unasked.
-    warming: Duration,
-    /// From starting a process to its list of tools.
-    startups: Vec<Duration>,
-}
-
 pub fn run(options: &Options) -> Result<()> {
+    if options.suite {
+        return reads::suite::run(options);
+    }
     if options.sync {
         let binary = options.subject.binary("sync-mcp")?;
         let repo = repository(options)?;
-        print_setting(&binary, &repo, options.samples);
-        return sync::run(&binary, &repo, options.samples);
+        print_setting(&binary, &repo, options.samples());
+        return sync::run(&binary, &repo, options.samples());
     }
     if options.workspace {
         let binary = options.subject.binary("workspace-mcp")?;
         let repo = repository(options)?;
-        print_setting(&binary, &repo, options.samples);
-        return workspace::run(&binary, &repo, options.samples);
+        print_setting(&binary, &repo, options.samples());
+        return workspace::run(&binary, &repo, options.samples());
     }
-    let mut bench = Bench::prepare(options)?;
-    print_setting(bench.server.path(), &bench.repo, options.samples);
+    let server = options.subject.server()?;
+    let repo = repository(options)?;
+    print_setting(server.path(), &repo, options.samples());
     if !options.changes {
-        time_reads(&mut bench, options)?;
+        reads::run(options, &repo)?;
     }
     if options.subject.only.is_empty() {
-        drop(bench.live);
-        changes::run(&bench.server, &bench.repo, options.samples)?;
+        changes::run(&server, &repo, options.samples())?;
     }
     Ok(())
 }
 
 fn repository(options: &Options) -> Result<TestRepo> {
-    let subject = &options.subject;
-    let repo = subject.repository(History {
-        seed: subject.seed,
-        commits: options.commits,
-        files: options.files,
-        branches: options.branches,
-    })?;
-    if subject.repo.is_none() {
-        // fast-import's deltas are far worse than those of a real repository.
-        repo.git(&["repack", "--quiet", "-a", "-d", "-f"]);
-    }
+    let repo = match options.subject.one_repo()? {
+        Some(path) => copied(path)?,
+        None => generated(History {
+            seed: options.subject.seed,
+            commits: options.commits,
+            files: options.files,
+            branches: options.branches,
+        }),
+    };
     if options.commit_graph {
-        repo.git(&["commit-graph", "write", "--reachable"]);
+        write_commit_graph(&repo);
+    }
+    Ok(repo)
+}
+
+/// A scratch copy, without the commit-graph that the original may have.
+fn copied(path: &Path) -> Result<TestRepo> {
+    let repo = checked_copy(path)?;
+    let info = repo.path().join(".git/objects/info");
+    let (whole, split) = (info.join("commit-graph"), info.join("commit-graphs"));
+    if whole.exists() {
+        std::fs::remove_file(whole)?;
+    }
+    if split.exists() {
+        std::fs::remove_dir_all(split)?;
     }
     settle(std::slice::from_ref(&repo));
     Ok(repo)
+}
+
+fn generated(history: History) -> TestRepo {
+    let repo = history.build();
+    // fast-import's deltas are far worse than those of a real repository.
+    repo.git(&["repack", "--quiet", "-a", "-d", "-f"]);
+    settle(std::slice::from_ref(&repo));
+    repo
+}
+
+fn write_commit_graph(repo: &TestRepo) {
+    repo.git(&["commit-graph", "write", "--reachable"]);
 }
 
 /// git reads every file that is as new as the index, which after a checkout is all of them.
@@ -139,91 +154,19 @@ fn settle(worktrees: &[TestRepo]) {
 }
 
 fn print_setting(binary: &Path, repo: &TestRepo, samples: usize) {
+    let setting = describe(repo);
+    println!(
+        "{}: {setting}; medians of {samples} questions\n",
+        binary.display()
+    );
+}
+
+fn describe(repo: &TestRepo) -> String {
     let commits = repo.git(&["rev-list", "--count", "--all"]);
     let files = repo.git(&["ls-files"]).lines().count();
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    println!("{} against {}", binary.display(), repo.git(&["--version"]));
-    println!("{commits} commits, {files} files, {cores} cores; medians of {samples} questions\n");
-}
-
-fn time_reads(bench: &mut Bench, options: &Options) -> Result<()> {
-    println!("| Question | git, ms | Warm, ms | Cold, ms | git / warm | git / cold |");
-    println!("|---|--:|--:|--:|--:|--:|");
-    for kind in options.subject.kinds() {
-        let samples = bench.time(kind, options.samples)?;
-        let columns: [fn(&Sample) -> Duration; 3] = [|s| s.git, |s| s.warm, |s| s.cold];
-        let medians = columns.map(|column| median_ms(samples.iter().map(column).collect()));
-        if let [Some(git), Some(warm), Some(cold)] = medians {
-            let ratios = format!("{:>6.1} | {:>6.1}", git / warm, git / cold);
-            println!(
-                "| {:<12} | {git:>8.2} | {warm:>8.2} | {cold:>8.2} | {ratios} |",
-                kind.name
-            );
-        }
-    }
-    if let Some(startup) = median_ms(bench.startups.clone()) {
-        println!("\nFrom start to `tools/list`: {startup:.1} ms, which cold times leave out.");
-    }
-    if cfg!(target_os = "linux") {
-        println!("The live server worked unasked for {:.1?}.", bench.warming);
-    }
-    Ok(())
-}
-
-impl Bench {
-    fn prepare(options: &Options) -> Result<Self> {
-        let subject = &options.subject;
-        let server = subject.server()?;
-        let repo = repository(options)?;
-        Ok(Self {
-            live: server.start(&repo),
-            draw: Draw::new(&repo, subject.seed),
-            server,
-            repo,
-            warming: Duration::ZERO,
-            startups: Vec::new(),
-        })
-    }
-
-    /// Times `count` questions, after one more that only wakes the live server's caches.
-    fn time(&mut self, kind: &Kind, count: usize) -> Result<Vec<Sample>> {
-        self.draw.start(kind);
-        let mut samples = Vec::new();
-        for _ in 0..=count {
-            if let Some(question) = self.draw.question(kind) {
-                samples.extend(self.sample(&question)?);
-            }
-        }
-        Ok(samples.into_iter().skip(1).collect())
-    }
-
-    /// `None` if git has no answer.
-    fn sample(&mut self, question: &Question) -> Result<Option<Sample>> {
-        let timed = |client: &McpClient| {
-            let before = client.waited();
-            let answer = question.ask(client, self.repo.path());
-            (answer, client.waited() - before)
-        };
-        let (warm_answer, warm) = timed(&self.live);
-        self.warming += wait_until_idle(self.live.process_id());
-
-        let started = Instant::now();
-        let fresh = self.server.start(&self.repo);
-        fresh.tools();
-        self.startups.push(started.elapsed());
-        let (cold_answer, cold) = timed(&fresh);
-        drop(fresh);
-
-        let Some(git) = question.ask_git(&self.repo) else {
-            return Ok(None);
-        };
-        for answer in [warm_answer, cold_answer] {
-            (question.check(answer, &git))
-                .map_err(|difference| anyhow!("an answer differs from git's:\n{difference}"))?;
-        }
-        let git_took = git.expected.is_ok().then_some(git.took);
-        Ok(git_took.map(|git| Sample { git, warm, cold }))
-    }
+    let git = repo.git(&["--version"]);
+    format!("{commits} commits, {files} files, {git}, {cores} cores")
 }
 
 /// Waits while a process keeps using the processor, so that it slows no rival down, and returns

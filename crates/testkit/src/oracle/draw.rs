@@ -1,5 +1,7 @@
 //! Draws commits, files and words from a repository, and changes it between questions.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 use super::questions::{ALL_REFS, git, words};
@@ -24,6 +26,8 @@ pub struct Draw {
     newest: u64,
     /// How many commits have been added since the start.
     added: u64,
+    /// How often files have been edited.
+    edits: u64,
     bare: bool,
 }
 
@@ -47,6 +51,7 @@ impl Draw {
             commits: commits.map(|(id, _)| id.to_owned()).collect(),
             head: Some(head).filter(|id| !id.is_empty()),
             added: 0,
+            edits: 0,
             bare: repo.git(&["rev-parse", "--is-bare-repository"]) == "true",
         }
     }
@@ -70,6 +75,19 @@ impl Draw {
     /// A new question, unless the repository has nothing to ask it about.
     pub fn question(&mut self, kind: &Kind) -> Option<Question> {
         (0..TRIES).find_map(|_| (kind.draw)(self)).map(Question)
+    }
+
+    /// A question that follows an edit or a commit. Unless drawing it made that change, and so gave
+    /// it a new answer, it is none of those `heard`, which it joins.
+    pub fn new_question(&mut self, kind: &Kind, heard: &mut HashSet<String>) -> Option<Question> {
+        let before = (self.added, self.edits);
+        (0..TRIES).find_map(|_| {
+            let question = self.question(kind)?;
+            if before == (self.added, self.edits) {
+                heard.insert(question.to_string()).then(|| self.advance())?;
+            }
+            Some(question)
+        })
     }
 
     /// `value`, once in `times`.
@@ -177,6 +195,7 @@ impl Draw {
         if self.head.is_some() && one_in(&mut self.rng, 8) {
             self.discard_edits();
         }
+        self.edits += 1;
         dirty(&self.repo, self.rng.u64(..), 3);
         Some(())
     }

@@ -111,7 +111,13 @@ impl Question {
         })
     }
 
-    fn arguments(&self) -> Value {
+    /// The name of the tool that answers it.
+    pub fn tool(&self) -> &'static str {
+        self.0.tool()
+    }
+
+    /// The tool's arguments, without the repository and the size of a page.
+    pub fn arguments(&self) -> Value {
         let mut arguments = self.0.arguments();
         let fields = arguments.as_object_mut().unwrap();
         fields.retain(|_, value| !value.is_null());
