@@ -110,7 +110,9 @@ impl Drop for Running {
 /// Starts the HTTP example on `repo`, and shakes hands with it.
 pub fn serve_http(binary: &Path, repo: &TestRepo) -> Result<(Running, McpClient)> {
     let mut command = repo.sandbox().command(binary);
-    let mut process = Running(command.arg(repo.path()).stdout(Stdio::piped()).spawn()?);
+    // It logs each call to stderr.
+    command.arg(repo.path()).stderr(Stdio::null());
+    let mut process = Running(command.stdout(Stdio::piped()).spawn()?);
     let mut line = String::new();
     BufReader::new(process.0.stdout.take().context("no pipe")?).read_line(&mut line)?;
     let (url, token) = (line.trim().split_once(' ')).context("the HTTP server did not start")?;

@@ -89,9 +89,16 @@ pub fn run(options: &Options) -> Result<()> {
         files: options.wide_files,
         ..History::new(seed)
     };
-    for (history, role) in [(History::new(seed), Role::Other), (wide, Role::Wide)] {
-        let mut draw = Draw::new(&generated(history), seed);
-        suite.time(&format!("{} files", history.files), role, &mut draw)?;
+    // A history adds files as it goes, so this one ends with about 20.
+    let small = History {
+        commits: 30,
+        files: 10,
+        ..History::new(seed)
+    };
+    for (history, role) in [(small, Role::Other), (wide, Role::Wide)] {
+        let repo = generated(history);
+        let name = format!("{} files", repo.git(&["ls-files"]).lines().count());
+        suite.time(&name, role, &mut Draw::new(&repo, seed))?;
     }
     println!(
         "\nThe last three columns are the rival's median time over ours, on up to {} questions \
