@@ -92,7 +92,7 @@ pub fn run(options: &Options) -> Result<()> {
     // A history adds files as it goes, so this one ends with about 20.
     let small = History {
         commits: 30,
-        files: 10,
+        files: 16,
         ..History::new(seed)
     };
     for (history, role) in [(small, Role::Other), (wide, Role::Wide)] {
