@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use gix::ObjectId;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::changed::ChangedFile;
 use super::content::{Contents, LARGEST_COMPARED_FILE, Place, Version, is_binary};
 use super::driver::{Driver, algorithm};
-use super::lines::{self, Algorithm, Style, Versions};
+use super::lines::{Algorithm, Style};
 use super::parallel::try_map;
-use super::patch::{Body, Section, write_hunks};
+use super::patch::{Body, Section};
+use super::texts::{Method, TextDiff};
 use super::{Change, ChangeStatus, Pair};
 use crate::objects::{Blob, Mode};
 use crate::text::is_false;
@@ -178,23 +180,44 @@ impl<'a> Comparer<'a> {
             algorithm: old_driver.algorithm.unwrap_or(self.style.algorithm),
             ..self.style
         };
-        let versions = Versions::new(&old.0, &new.0);
-        let hunks = lines::hunks_of(&versions, style);
-        let mut text = Vec::new();
-        if self.detail == Detail::Patch {
-            let headings = old_driver
-                .headings
-                .or(new_driver.headings)
-                .unwrap_or_default();
-            write_hunks(&mut text, &versions, &hunks, self.context, &headings);
-        }
+        let headings = old_driver.headings.or(new_driver.headings);
+        let method = Method {
+            style,
+            context: (self.detail == Detail::Patch).then_some(self.context),
+            headings: headings.unwrap_or_default(),
+        };
+        let TextDiff {
+            added,
+            deleted,
+            hunks,
+        } = match self.lasting_ids(pair, &new) {
+            Some(ids) => method.recall(&self.contents.repo.objects, ids, &old.0, &new.0)?,
+            None => method.compare(&old.0, &new.0),
+        };
+        let body = Some(Body::Hunks(hunks));
         // A submodule that is merely dirty has a hunk, but git counts no lines for it.
-        let hunks = if pair.has_same_id() { &[][..] } else { &hunks };
-        Ok(Outcome {
-            added: hunks.iter().map(|hunk| hunk.new.len()).sum(),
-            deleted: hunks.iter().map(|hunk| hunk.old.len()).sum(),
-            body: Some(Body::Hunks(text)),
+        Ok(match pair.has_same_id() {
+            true => Outcome::uncounted(body),
+            false => Outcome {
+                added,
+                deleted,
+                body,
+            },
         })
+    }
+
+    /// The ids of an edit in the worktree, which the next diff is likely to show again. `None`
+    /// unless they are certainly those of what was read: a file can change after it is hashed.
+    fn lasting_ids(&self, pair: &Pair, new: &Arc<Blob>) -> Option<[ObjectId; 2]> {
+        let old = Version {
+            path: pair.old_path(),
+            entry: pair.old.filter(|old| old.mode != Mode::Commit)?,
+            place: Place::Stored,
+        };
+        let new_id = pair.new?.id;
+        let kept = self.contents.repo.kept_content(new_id)?;
+        (Arc::ptr_eq(&kept, new) && !self.contents.is_on_disk(&old))
+            .then_some([old.entry.id, new_id])
     }
 
     fn load(&self, version: &Version<'_>, is_dirty: bool) -> Result<(Content, Driver)> {

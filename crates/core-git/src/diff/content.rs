@@ -42,9 +42,13 @@ impl<'a> Contents<'a> {
             Place::Stored => None,
             Place::Worktree => Some((repo.worktree_reader()?, repo.index()?)),
         };
+        let drivers = match &worktree {
+            Some((reader, _)) => Drivers::with(repo, Arc::clone(&reader.attributes)),
+            None => Drivers::new(repo)?,
+        };
         Ok(Self {
             repo,
-            drivers: Drivers::new(repo)?,
+            drivers,
             worktree,
             unstored: Unstored::default(),
         })
@@ -83,7 +87,11 @@ impl<'a> Contents<'a> {
             return Ok(content.0.len() as u64);
         }
         let Some(reader) = self.reader_for(version) else {
-            return Ok(self.repo.objects.header(version.entry.id)?.size);
+            let (objects, id) = (&self.repo.objects, version.entry.id);
+            return match objects.known_fact::<Blob>(id) {
+                Some(blob) => Ok(blob.0.len() as u64),
+                None => Ok(objects.header(id)?.size),
+            };
         };
         // Only the pointer of such a file is kept in memory.
         if reader.attributes.of(version.path)?.value("filter") == Some(b"lfs") {
@@ -102,6 +110,9 @@ impl<'a> Contents<'a> {
         let Some(reader) = self.reader_for(version) else {
             return self.repo.objects.blob(version.entry.id);
         };
+        if let Some(content) = self.repo.kept_content(version.entry.id) {
+            return Ok(content);
+        }
         match reader.converted(version.path)? {
             Some(file) => Ok(Arc::new(Blob(file.content))),
             None => {

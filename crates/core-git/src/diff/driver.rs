@@ -1,5 +1,7 @@
 //! What a file's `diff` attribute says about comparing it. Drivers' programs are never started.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 use gix::attrs::StateRef;
 use gix::bstr::{BStr, BString, ByteSlice};
@@ -24,17 +26,22 @@ pub(crate) struct Driver {
 /// Finds files' drivers during one call.
 pub(crate) struct Drivers<'a> {
     config: &'a Config,
-    attributes: Attributes<'a>,
+    attributes: Arc<Attributes<'a>>,
     named: Mutex<HashMap<BString, Driver>>,
 }
 
 impl<'a> Drivers<'a> {
     pub fn new(repo: &'a Repo) -> Result<Self> {
-        Ok(Self {
+        Ok(Self::with(repo, Arc::new(repo.attributes()?)))
+    }
+
+    /// Shares the files of attributes that this call reads anyway.
+    pub fn with(repo: &'a Repo, attributes: Arc<Attributes<'a>>) -> Self {
+        Self {
             config: &repo.config,
-            attributes: repo.attributes()?,
+            attributes,
             named: Mutex::default(),
-        })
+        }
     }
 
     /// Only regular files have one.

@@ -17,6 +17,7 @@ mod renames;
 mod request;
 mod show;
 mod sides;
+mod texts;
 mod unstored;
 
 pub use change::{Change, ChangeStatus};

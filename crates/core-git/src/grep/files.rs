@@ -122,7 +122,8 @@ impl<'a> Searcher<'a> {
         if known.as_ref().is_some_and(|sketch| sketch.rules_out(probe)) {
             return Ok(Found::Nothing);
         }
-        let Some(Opened::File(file, size)) = folder.open(name).map_err(failed)? else {
+        let Some(Opened::File(file, size)) = folder.open_as(name, stat.kind).map_err(failed)?
+        else {
             return Ok(Found::Nothing);
         };
         // Elsewhere there is no change time, and a write can hide behind its modification time.

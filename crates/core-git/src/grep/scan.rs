@@ -14,6 +14,8 @@ use crate::{Error, Repo, RepoPath, Result};
 
 /// Small enough to stay in the processor's cache between reading and searching.
 const BLOCK: usize = 256 * 1024;
+/// The buffer starts at this size, since fresh memory costs more than searching a small file.
+const SMALLEST_BUFFER: usize = 8 * 1024;
 /// A file with a longer line is only named, like a binary one.
 const LONGEST_LINE: usize = 16 << 20;
 
@@ -131,11 +133,13 @@ impl<'a> Window<'a> {
     /// Reads on, and tells whether the file has ended. A long line doubles the window each time.
     fn fill(&mut self, content: &mut impl Read) -> io::Result<bool> {
         let wanted = (self.filled * 2).clamp(BLOCK, LONGEST_LINE + BLOCK);
-        if self.buffer.len() < wanted {
-            self.buffer.resize(wanted, 0);
-        }
         while self.filled < wanted {
-            match content.read(&mut self.buffer[self.filled..wanted]) {
+            if self.filled == self.buffer.len() {
+                let grown = (self.filled * 2).clamp(SMALLEST_BUFFER, wanted);
+                self.buffer.resize(grown, 0);
+            }
+            let end = wanted.min(self.buffer.len());
+            match content.read(&mut self.buffer[self.filled..end]) {
                 Ok(0) => return Ok(true),
                 Ok(count) => self.filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::convert::{Conversion, Filter};
 use super::disk::{Kind, Stat, is_denied};
-use super::reader::Reader;
+use super::reader::{Afterwards, Reader};
 use super::scan::{Seen, Snapshot, Suspect};
 use super::settings::{Settings, is_resized};
 use super::submodule::{Dirt, Submodules};
@@ -272,7 +272,7 @@ impl<'a> Examiner<'a> {
             return Ok(unread);
         }
         let is_intent = entry.flags.contains(Flags::INTENT_TO_ADD);
-        Ok(match self.content_id(&suspect.memo, path)? {
+        Ok(match self.content_id(&suspect.memo, staged.id, path)? {
             Some(id) if is_intent || (Entry { mode, id }) != staged => {
                 Found::Entry(Entry { mode, id })
             }
@@ -283,16 +283,25 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    fn content_id(&self, memo: &Memo, path: impl FnOnce() -> RepoPath) -> Result<Option<ObjectId>> {
+    fn content_id(
+        &self,
+        memo: &Memo,
+        staged: ObjectId,
+        path: impl FnOnce() -> RepoPath,
+    ) -> Result<Option<ObjectId>> {
         let (epoch, known) = (self.snapshot.epoch, memo.0.lock().clone());
         if let Some(known) = known.as_ref().filter(|known| known.epoch == epoch) {
             return Ok(known.id);
         }
         let (path, reader) = (path(), self.reader()?);
         let conversion = reader.conversion(&path, &self.snapshot.index)?;
+        let afterwards = match self.purpose {
+            Purpose::Diff => Afterwards::KeepUnless(staged),
+            Purpose::Status { .. } => Afterwards::Forget,
+        };
         let id = match known.filter(|known| known.conversion == conversion) {
             Some(known) => known.id,
-            None => match reader.id(&path, &conversion) {
+            None => match reader.id(&path, &conversion, afterwards) {
                 Err(Error::Io { source, .. }) if is_denied(&source) => None,
                 id => id?,
             },

@@ -2,14 +2,36 @@
 
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use gix::ObjectId;
 
 use super::convert::{Conversion, Filter, each_chunk, lfs_pointer};
 use super::disk::{Folder, Opened};
 use super::{Attributes, Index, blob_id};
-use crate::objects::Mode;
+use crate::cache::Fact;
+use crate::objects::{Blob, Mode};
 use crate::{Error, Repo, RepoPath, Result};
+
+/// The content of a larger file is not kept once its id is known.
+const LARGEST_KEPT_FILE: u64 = 1 << 20;
+
+/// Content that was read from the worktree, under its id. Unlike a [`Blob`], it may not be stored.
+struct Kept(Arc<Blob>);
+
+impl Fact for Kept {
+    fn weight(&self) -> usize {
+        self.0.weight()
+    }
+}
+
+/// What a reader does with a file's content after working out its id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Afterwards {
+    Forget,
+    /// Keep it for [`Repo::kept_content`], unless the index has it.
+    KeepUnless(ObjectId),
+}
 
 /// A file or symlink as `git add` would store it.
 pub(crate) struct WorktreeFile {
@@ -23,7 +45,7 @@ pub(crate) struct WorktreeFile {
 pub(crate) struct Reader<'repo> {
     repo: &'repo Repo,
     root: &'repo Path,
-    pub attributes: Attributes<'repo>,
+    pub attributes: Arc<Attributes<'repo>>,
 }
 
 impl Repo {
@@ -32,8 +54,14 @@ impl Repo {
         Ok(Reader {
             repo: self,
             root: self.root()?,
-            attributes: self.attributes()?,
+            attributes: Arc::new(self.attributes()?),
         })
+    }
+
+    /// The content with this id, if a diff has lately met it in the worktree.
+    pub(crate) fn kept_content(&self, id: ObjectId) -> Option<Arc<Blob>> {
+        let kept = self.objects.known_fact::<Kept>(id)?;
+        Some(Arc::clone(&kept.0))
     }
 
     /// One file as `git add` would store it.
@@ -70,12 +98,18 @@ impl Reader<'_> {
     }
 
     /// The id that `git add` would give the file, unless that takes a program.
-    pub(super) fn id(&self, path: &RepoPath, conversion: &Conversion) -> Result<Option<ObjectId>> {
+    pub(super) fn id(
+        &self,
+        path: &RepoPath,
+        conversion: &Conversion,
+        afterwards: Afterwards,
+    ) -> Result<Option<ObjectId>> {
         let hash = self.repo.config.hash;
+        let keeps = |size| afterwards != Afterwards::Forget && size <= LARGEST_KEPT_FILE;
         match self.open(path)? {
             None => Ok(None),
             Some(Opened::File(..)) if conversion.filter == Filter::Foreign => Ok(None),
-            Some(Opened::File(file, size)) if conversion.changes_nothing() => {
+            Some(Opened::File(file, size)) if conversion.changes_nothing() && !keeps(size) => {
                 let mut hasher = gix::hash::hasher(hash);
                 hasher.update(&gix::objs::encode::loose_header(
                     gix::objs::Kind::Blob,
@@ -86,7 +120,14 @@ impl Reader<'_> {
                 let whole = read.map_err(|error| self.failed(path, error))? == size;
                 Ok(hasher.try_finalize().ok().filter(|_| whole))
             }
-            Some(opened) => blob_id(hash, &self.convert(path, opened, conversion)?).map(Some),
+            Some(opened) => {
+                let content = self.convert(path, opened, conversion)?;
+                let id = blob_id(hash, &content)?;
+                if keeps(content.len() as u64) && afterwards != Afterwards::KeepUnless(id) {
+                    (self.repo.objects).fact(id, || Ok(Kept(Arc::new(Blob(content)))))?;
+                }
+                Ok(Some(id))
+            }
         }
     }
 
@@ -94,8 +135,8 @@ impl Reader<'_> {
     pub(super) fn unfiltered_id(&self, path: &RepoPath, index: &Index) -> Result<Option<ObjectId>> {
         let conversion = self.conversion(path, index)?;
         match conversion.filter {
-            Filter::Foreign => self.id(path, &Conversion::NONE),
-            _ => self.id(path, &conversion),
+            Filter::Foreign => self.id(path, &Conversion::NONE, Afterwards::Forget),
+            _ => self.id(path, &conversion, Afterwards::Forget),
         }
     }
 

@@ -4,7 +4,7 @@ use gitward_core_git::{ChangeStatus, DiffRequest};
 use gitward_testkit::{Fingerprint, History, TestRepo, dirty};
 
 use crate::diff::{assert_as_git, between, numbered, since, statuses};
-use crate::open;
+use crate::{engine, open};
 
 fn staged() -> DiffRequest {
     DiffRequest {
@@ -35,6 +35,45 @@ fn random_edits_compare_as_in_git() {
             },
         );
     }
+}
+
+#[test]
+fn a_remembered_diff_follows_every_setting_and_edit() {
+    let (repo, engine) = (TestRepo::base(), engine());
+    let original = format!("top\n# title\n{}", "  1\n  2\n  3\n".repeat(4));
+    repo.commit_file("g", &original, "g");
+    let check = |context_lines| {
+        let request = DiffRequest {
+            context_lines,
+            ..DiffRequest::default()
+        };
+        let remembered = engine.open(repo.path()).unwrap().diff(&request).unwrap();
+        let fresh = assert_as_git(&repo, &request);
+        assert_eq!(
+            (remembered.files, remembered.patch),
+            (fresh.files, fresh.patch)
+        );
+    };
+    repo.write("g", format!("{original}a\r\n"));
+    let counts = DiffRequest {
+        stat_only: true,
+        ..DiffRequest::default()
+    };
+    engine.open(repo.path()).unwrap().diff(&counts).unwrap();
+    [None, Some(1), Some(0)].into_iter().for_each(check);
+    for attributes in ["g diff=markdown", "g text", "g -diff", "g diff=own"] {
+        repo.write(".gitattributes", attributes);
+        check(None);
+    }
+    for pattern in ["^#", "^t"] {
+        repo.git(&["config", "diff.own.xfuncname", pattern]);
+        check(None);
+    }
+    repo.write("g", format!("{original}b\r\n"));
+    check(None);
+    repo.git(&["add", "g"]);
+    repo.write("g", format!("{original}a\r\n"));
+    check(None);
 }
 
 #[test]

@@ -48,6 +48,19 @@ impl Headings {
         rules.collect::<Option<_>>().map(Self)
     }
 
+    /// The same for two sets of rules only if they are the same.
+    pub fn spelled_out(&self) -> String {
+        let spell = |rule: &Rule| {
+            [
+                if rule.rejects { "-" } else { "+" },
+                rule.pattern.as_str(),
+                "\n",
+            ]
+            .concat()
+        };
+        self.0.iter().map(spell).collect()
+    }
+
     /// The heading that `line` gives, if it is one.
     pub fn find<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
         let heading = if self.0.is_empty() {

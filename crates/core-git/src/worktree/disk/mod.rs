@@ -56,9 +56,13 @@ impl Opened {
     pub fn into_bytes(self) -> io::Result<Vec<u8>> {
         match self {
             Self::Link(target) => Ok(target),
-            Self::File(mut file, _) => {
+            Self::File(file, size) => {
                 let mut content = Vec::new();
-                file.read_to_end(&mut content).map(|_| content)
+                content.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
+                // A bare `File` would ask for its size and position again.
+                file.take(u64::MAX)
+                    .read_to_end(&mut content)
+                    .map(|_| content)
             }
         }
     }
@@ -105,10 +109,15 @@ impl Folder {
 
     pub fn open(&self, name: &[u8]) -> io::Result<Option<Opened>> {
         // Merely opening a FIFO or a device can have an effect, so look first.
-        match self.stat(name)?.map(|stat| stat.kind) {
-            Some(Kind::File) => Ok(self.0.file(name)?.map(|(file, n)| Opened::File(file, n))),
-            Some(Kind::Link) => Ok(self.0.link_target(name)?.map(Opened::Link)),
-            _ => Ok(None),
+        (self.stat(name)?).map_or(Ok(None), |stat| self.open_as(name, stat.kind))
+    }
+
+    /// Like [`open`](Self::open), for a name that [`stat`](Self::stat) has just found.
+    pub fn open_as(&self, name: &[u8], kind: Kind) -> io::Result<Option<Opened>> {
+        match kind {
+            Kind::File => Ok(self.0.file(name)?.map(|(file, n)| Opened::File(file, n))),
+            Kind::Link => Ok(self.0.link_target(name)?.map(Opened::Link)),
+            Kind::Folder | Kind::Special => Ok(None),
         }
     }
 }
