@@ -30,8 +30,10 @@ pub(super) enum Body {
 impl Section {
     /// `None` if there is nothing to say.
     pub fn new(pair: Pair, body: Body) -> Option<Self> {
+        let is_empty = |side: Option<Entry>| side.is_none_or(|entry| entry.id.is_empty_blob());
+        let has_no_content = is_empty(pair.old) && is_empty(pair.new);
         let body = match body {
-            Body::Binary if pair.has_same_id() => Body::Nothing,
+            Body::Binary if pair.has_same_id() || has_no_content => Body::Nothing,
             other => other,
         };
         let is_unchanged = pair.old == pair.new && pair.renamed.is_none();
