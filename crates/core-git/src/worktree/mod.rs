@@ -19,6 +19,8 @@ mod staged;
 mod submodule;
 mod watch;
 
+use std::sync::LazyLock;
+
 use gix::ObjectId;
 use parking_lot::Mutex;
 
@@ -61,15 +63,21 @@ pub(crate) fn blob_id(hash: gix::hash::Kind, data: &[u8]) -> crate::Result<Objec
         .map_err(|error| crate::Error::corrupt("a file in the worktree", error))
 }
 
-/// Maps `items` in order. Small jobs stay on this thread, where no other call's work delays them.
+/// Maps `items` in order. Small jobs stay on this thread.
 fn map_each<T: Send, R: Send>(
     items: Vec<T>,
     in_parallel: bool,
     job: impl Fn(T) -> crate::Result<R> + Send + Sync,
 ) -> crate::Result<Vec<R>> {
     use rayon::prelude::*;
-    if in_parallel && items.len() > 1 {
-        items.into_par_iter().map(job).collect()
+    /// Threads of their own, so that a status does not queue behind searches in the shared pool.
+    static POOL: LazyLock<Option<rayon::ThreadPool>> =
+        LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
+    if in_parallel
+        && items.len() > 1
+        && let Some(pool) = &*POOL
+    {
+        pool.install(|| items.into_par_iter().map(job).collect())
     } else {
         items.into_iter().map(job).collect()
     }
