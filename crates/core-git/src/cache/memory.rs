@@ -51,9 +51,9 @@ impl Memory {
             budget,
             charged: AtomicUsize::new(0),
             next_scope: AtomicU32::new(0),
-            facts: weighed_cache(0.8),
+            facts: weighed_cache(budget, 0.8),
             // A base is mostly used once, soon after it was decoded, so recency counts most.
-            delta_bases: weighed_cache(0.2),
+            delta_bases: weighed_cache(budget, 0.2),
         };
         memory.resize_caches();
         Arc::new(memory)
@@ -104,12 +104,19 @@ impl Memory {
         charge
     }
 
-    /// Whether open repositories hold more than their share of the budget.
-    pub fn is_tight(&self) -> bool {
-        self.charged.load(Ordering::Relaxed) > self.budget / 4 * 3
+    /// Whether open repositories hold more than their share of the budget. Beside `spared` bytes
+    /// that will not be given up, the rest always have some room.
+    pub fn is_tight(&self, spared: usize) -> bool {
+        let share = (self.budget / 8 * 5).max(spared + self.budget / 4);
+        self.charged.load(Ordering::Relaxed) > share
     }
 
-    /// Whether optional work should stop, before it causes a repository to be closed.
+    /// Whether a structure of this size leaves too little room to take turns with others.
+    pub fn is_outsize(&self, bytes: usize) -> bool {
+        bytes > self.budget / 8 * 3
+    }
+
+    /// Whether optional work should stop, as more of it would cause a repository to be closed.
     pub fn is_nearly_tight(&self) -> bool {
         self.charged.load(Ordering::Relaxed) > self.budget / 8 * 5
     }
@@ -122,7 +129,7 @@ impl Memory {
 
     fn resize_caches(&self) {
         let charged = self.charged.load(Ordering::Relaxed);
-        let left = self.budget.saturating_sub(charged).max(self.budget / 4) as u64;
+        let left = self.budget.saturating_sub(charged).max(self.budget / 6) as u64;
         self.facts.set_capacity(left / 2);
         self.delta_bases.set_capacity(left / 2);
     }
@@ -135,6 +142,10 @@ pub(crate) struct Charge {
 }
 
 impl Charge {
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Ordering::Relaxed)
+    }
+
     pub fn add(&self, bytes: usize) {
         self.bytes.fetch_add(bytes, Ordering::Relaxed);
         let before = self.memory.charged.fetch_add(bytes, Ordering::Relaxed);
@@ -160,11 +171,15 @@ impl<Key, Value> Weighter<Key, (Value, usize)> for ByWeight {
 }
 
 /// `protected` is the part of the cache that is kept for entries which are used again.
-fn weighed_cache<Key: Eq + std::hash::Hash, Value: Clone>(protected: f64) -> Weighed<Key, Value> {
+fn weighed_cache<Key: Eq + std::hash::Hash, Value: Clone>(
+    budget: usize,
+    protected: f64,
+) -> Weighed<Key, Value> {
     let options = OptionsBuilder::new()
         .shards(SHARDS)
         .estimated_items_capacity(4096)
-        .weight_capacity(1)
+        // Resizing keeps the protected part in the proportion that it has at this size.
+        .weight_capacity(budget as u64)
         .hot_allocation(protected)
         .build()
         .expect("every required option is set");

@@ -73,6 +73,11 @@ impl Graph {
         })
     }
 
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        self.charge.bytes()
+    }
+
     /// How many commits have a number.
     pub(super) fn len(&self) -> usize {
         self.slots.count()

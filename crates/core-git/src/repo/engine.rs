@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -14,6 +15,8 @@ use crate::{Error, Result, grep, worktree};
 
 /// Each open worktree holds file descriptors and memory maps, however small it is.
 const MOST_OPEN_WORKTREES: usize = 64;
+/// How long after its last use an outsize history is kept.
+const SPARED_FOR: Duration = Duration::from_secs(300);
 
 /// How an [`Engine`] is set up.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +49,16 @@ pub struct Engine {
     pub(crate) memory: Arc<Memory>,
     /// Least recently used first.
     residents: Arc<Mutex<Vec<Arc<Resident>>>>,
+    spared: Arc<Mutex<Option<Spared>>>,
+}
+
+/// The worktree that last used an outsize history. Were it closed to make room, each call about
+/// another repository would cost the next call about this one a reading of the whole history.
+struct Spared {
+    /// Makes the worktree count as in use.
+    _resident: Arc<Resident>,
+    bytes: usize,
+    used: Instant,
 }
 
 /// What is kept about one worktree.
@@ -66,6 +79,7 @@ impl Engine {
             options,
             memory: Memory::new(options.memory_budget),
             residents: Arc::default(),
+            spared: Arc::default(),
         }
     }
 
@@ -141,15 +155,31 @@ impl Engine {
     }
 
     /// Closes the longest-unused worktrees while too much is held. Those in use stay.
-    pub(super) fn trim(&self) {
-        while let Some(idle) = self.take_surplus() {
+    pub(super) fn trim(&self, just_used: &Repo) {
+        let spared = self.spare_if_outsize(just_used);
+        while let Some(idle) = self.take_surplus(spared) {
             drop(idle);
         }
     }
 
-    fn take_surplus(&self) -> Option<Arc<Resident>> {
+    /// Returns the size of the history that is spared now, be it this one or an earlier one.
+    fn spare_if_outsize(&self, repo: &Repo) -> usize {
+        let bytes = repo.objects.graph.bytes();
+        let mut spared = self.spared.lock();
+        if self.memory.is_outsize(bytes) {
+            *spared = Some(Spared {
+                _resident: Arc::clone(&repo.resident),
+                bytes,
+                used: Instant::now(),
+            });
+        }
+        spared.take_if(|spared| spared.used.elapsed() > SPARED_FOR);
+        spared.as_ref().map_or(0, |spared| spared.bytes)
+    }
+
+    fn take_surplus(&self, spared: usize) -> Option<Arc<Resident>> {
         let mut residents = self.residents.lock();
-        if residents.len() <= MOST_OPEN_WORKTREES && !self.memory.is_tight() {
+        if residents.len() <= MOST_OPEN_WORKTREES && !self.memory.is_tight(spared) {
             return None;
         }
         let idle = residents.iter().position(|r| Arc::strong_count(r) == 1)?;

@@ -99,6 +99,6 @@ impl Repo {
 
 impl Drop for Repo {
     fn drop(&mut self) {
-        self.engine.trim();
+        self.engine.trim(self);
     }
 }
