@@ -55,3 +55,8 @@ pub use snapshot::Snapshot;
 pub use tangle::Tangle;
 #[cfg(unix)]
 pub use terminal::Terminal;
+
+/// The seeds of a property test. `GITWARD_SEEDS` asks for a longer run.
+pub fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("GITWARD_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}

@@ -5,6 +5,7 @@
 #[cfg(unix)]
 mod changes;
 mod command_line;
+mod never_stale;
 mod paging;
 mod reading;
 mod same_as_git;

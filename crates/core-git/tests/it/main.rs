@@ -21,7 +21,7 @@ mod unfinished;
 mod worktrees;
 
 use gitward_core_git::{Engine, EngineOptions, Repo};
-use gitward_testkit::TestRepo;
+use gitward_testkit::{TestRepo, seeds};
 
 /// An engine that leaves the real home folder alone.
 fn engine() -> Engine {
@@ -34,9 +34,4 @@ fn engine() -> Engine {
 /// Opens a repository with empty caches.
 fn open(repo: &TestRepo) -> Repo {
     engine().open(repo.path()).unwrap()
-}
-
-/// The seeds of a property test. `GITWARD_SEEDS` asks for a longer run.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("GITWARD_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
