@@ -3,8 +3,6 @@
 mod app;
 mod backups;
 mod describe;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod heap;
 mod policy;
 mod prompt;
 mod requests;
@@ -76,8 +74,6 @@ fn run(cli: Cli) -> Result<(), Failure> {
     let mut allowed = cli.allow;
     match cli.command {
         None => {
-            #[cfg(all(target_os = "linux", target_env = "gnu"))]
-            heap::restart_with_one_arena();
             let tools = tools(&allowed, EngineOptions::default())?;
             let server = Server::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"), tools);
             gitward_transport_stdio::serve(server.instructions(INSTRUCTIONS))
