@@ -48,8 +48,10 @@ pub fn run() -> Result<()> {
             "Skipped the tests that use the Python SDK, listed as ignored: {name} is missing."
         );
     }
-    if !succeeds("git-lfs", &["--version"]) {
-        println!("Skipped the tests that run git-lfs, listed as passed: git-lfs is missing.");
+    for program in ["git-lfs", "strace", "zsh", "fish"] {
+        if !succeeds(program, &["--version"]) {
+            println!("Skipped any tests that run {program}, listed as passed: it is missing.");
+        }
     }
     outcome
 }

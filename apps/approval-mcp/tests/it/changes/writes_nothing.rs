@@ -109,6 +109,9 @@ fn while_changes_run_the_servers_system_calls_only_read() {
         "statx",
     ];
     let repo = busy_repository();
+    if !repo.sandbox().has_program("strace") {
+        return;
+    }
     let _app = app(&repo, &["--policy", "allow"]);
     let (server, log) = (server(&repo), repo.sandbox().root().join("calls"));
     // Every call that names a file: no file can be made, changed or run without one.
