@@ -180,10 +180,13 @@ impl<'a> Comparer<'a> {
             algorithm: old_driver.algorithm.unwrap_or(self.style.algorithm),
             ..self.style
         };
-        let headings = old_driver.headings.or(new_driver.headings);
+        let context = (self.detail == Detail::Patch).then_some(self.context);
+        let headings_of = |driver| self.contents.drivers.headings(driver);
+        let headings =
+            context.and_then(|_| headings_of(&old_driver).or_else(|| headings_of(&new_driver)));
         let method = Method {
             style,
-            context: (self.detail == Detail::Patch).then_some(self.context),
+            context,
             headings: headings.unwrap_or_default(),
         };
         let TextDiff {

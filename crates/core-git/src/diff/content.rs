@@ -17,6 +17,8 @@ pub const LARGEST_COMPARED_FILE: u64 = 64 << 20;
 pub(crate) enum Place {
     /// In the object database: a tree's or the index's.
     Stored,
+    /// The same, in a comparison of two commits, where the index has no say in attributes.
+    Committed,
     Worktree,
 }
 
@@ -31,7 +33,7 @@ pub(crate) struct Version<'a> {
 /// Reads versions of files during one call, from any number of threads.
 pub(crate) struct Contents<'a> {
     pub repo: &'a Repo,
-    drivers: Drivers<'a>,
+    pub(super) drivers: Drivers<'a>,
     worktree: Option<(Reader<'a>, Arc<Index>)>,
     unstored: Unstored,
 }
@@ -39,11 +41,12 @@ pub(crate) struct Contents<'a> {
 impl<'a> Contents<'a> {
     pub fn new(repo: &'a Repo, new_side: Place) -> Result<Self> {
         let worktree = match new_side {
-            Place::Stored => None,
+            Place::Stored | Place::Committed => None,
             Place::Worktree => Some((repo.worktree_reader()?, repo.index()?)),
         };
         let drivers = match &worktree {
             Some((reader, _)) => Drivers::with(repo, Arc::clone(&reader.attributes)),
+            None if new_side == Place::Committed => Drivers::for_commits(repo)?,
             None => Drivers::new(repo)?,
         };
         Ok(Self {

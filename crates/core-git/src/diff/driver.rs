@@ -19,7 +19,7 @@ use crate::{Repo, RepoPath, Result};
 #[derive(Clone, Default)]
 pub(crate) struct Driver {
     pub binary: Option<bool>,
-    pub(super) headings: Option<Headings>,
+    name: Option<BString>,
     pub(super) algorithm: Option<Algorithm>,
 }
 
@@ -28,11 +28,18 @@ pub(crate) struct Drivers<'a> {
     config: &'a Config,
     attributes: Arc<Attributes<'a>>,
     named: Mutex<HashMap<BString, Driver>>,
+    headings: Mutex<HashMap<BString, Option<Headings>>>,
 }
 
 impl<'a> Drivers<'a> {
     pub fn new(repo: &'a Repo) -> Result<Self> {
         Ok(Self::with(repo, Arc::new(repo.attributes()?)))
+    }
+
+    /// For a question about commits alone.
+    pub fn for_commits(repo: &'a Repo) -> Result<Self> {
+        let attributes = repo.attributes()?.without_index();
+        Ok(Self::with(repo, Arc::new(attributes)))
     }
 
     /// Shares the files of attributes that this call reads anyway.
@@ -41,6 +48,7 @@ impl<'a> Drivers<'a> {
             config: &repo.config,
             attributes,
             named: Mutex::default(),
+            headings: Mutex::default(),
         }
     }
 
@@ -66,15 +74,26 @@ impl<'a> Drivers<'a> {
         })
     }
 
+    /// A driver's rules for headings. They are slow to compile, and only a patch needs them.
+    pub(super) fn headings(&self, driver: &Driver) -> Option<Headings> {
+        let name = driver.name.as_ref()?;
+        let compile = || {
+            let patterns = [("xfuncname", Syntax::Extended), ("funcname", Syntax::Basic)];
+            let configured = patterns.into_iter().find_map(|(setting, syntax)| {
+                let value = self.config.string(&format!("diff.{name}.{setting}"))?;
+                Headings::from_config(&value.to_str_lossy(), syntax)
+            });
+            configured.or_else(|| Headings::for_language(name))
+        };
+        let mut known = self.headings.lock();
+        known.entry(name.clone()).or_insert_with(compile).clone()
+    }
+
     fn configured(&self, name: &BStr) -> Driver {
         let key = |setting| format!("diff.{name}.{setting}");
-        let patterns = [("xfuncname", Syntax::Extended), ("funcname", Syntax::Basic)];
-        let headings = patterns.into_iter().find_map(|(setting, syntax)| {
-            Headings::from_config(&self.config.string(&key(setting))?.to_str_lossy(), syntax)
-        });
         Driver {
             binary: self.config.boolean(&key("binary")),
-            headings: headings.or_else(|| Headings::for_language(name)),
+            name: Some(name.to_owned()),
             algorithm: algorithm(self.config, &key("algorithm")),
         }
     }

@@ -59,7 +59,8 @@ impl Sides {
 
     pub fn new_side(self) -> Place {
         match self {
-            Self::Trees(..) | Self::TreeToIndex(_) => Place::Stored,
+            Self::Trees(..) => Place::Committed,
+            Self::TreeToIndex(_) => Place::Stored,
             Self::TreeToWorktree(_) | Self::IndexToWorktree => Place::Worktree,
         }
     }

@@ -99,7 +99,11 @@ impl Repo {
             None => self.files_in_worktree(&scope)?,
         };
         let probe = Probe::new(&request.text, request.ignore_case);
-        let (allowance, drivers) = (Allowance::default(), Drivers::new(self)?);
+        let allowance = Allowance::default();
+        let drivers = match request.revision {
+            Some(_) => Drivers::for_commits(self)?,
+            None => Drivers::new(self)?,
+        };
         let new_searcher = || {
             let scanner = Scanner::new(self, needle.clone(), context, &allowance, &drivers);
             Searcher::new(self, &probe, scanner)

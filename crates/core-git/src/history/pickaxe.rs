@@ -95,7 +95,7 @@ impl<'repo> Pickaxe<'repo> {
             return Ok(added != deleted);
         }
         let renames = Renames::for_diff(&self.repo.config);
-        for pair in self.repo.pair_renames(deltas, renames, Place::Stored)? {
+        for pair in self.repo.pair_renames(deltas, renames, Place::Committed)? {
             if self.count(pair.old)? != self.count(pair.new)? {
                 return Ok(true);
             }

@@ -97,6 +97,8 @@ pub(crate) struct Attributes<'repo> {
     repo: &'repo Repo,
     case: Case,
     outer: OuterFiles,
+    /// Whether a staged file stands in for one that the disk lacks.
+    asks_index: bool,
     index: Mutex<Option<Arc<Index>>>,
     by_folder: Mutex<HashMap<Vec<u8>, Option<Arc<AttributeFile>>>>,
 }
@@ -145,6 +147,7 @@ impl Repo {
             repo: self,
             case: Settings::of(&self.config).case(),
             outer: OuterFiles::load(self)?,
+            asks_index: true,
             index: Mutex::default(),
             by_folder: Mutex::default(),
         })
@@ -152,6 +155,12 @@ impl Repo {
 }
 
 impl Attributes<'_> {
+    /// For a question about commits alone, to answer which git never opens the index.
+    pub fn without_index(mut self) -> Self {
+        self.asks_index = false;
+        self
+    }
+
     /// The attributes of the file at `path`, which need not exist.
     pub fn of(&self, path: impl AsRef<[u8]>) -> Result<PathAttributes> {
         let path = path.as_ref();
@@ -198,6 +207,7 @@ impl Attributes<'_> {
         let path = [folder, b".gitattributes"].concat();
         let mut file = self.repo.rules_in(Folder::open_below(root, &path))?;
         if file.is_none()
+            && self.asks_index
             && let Some(staged) = self.index()?.find(&path)
         {
             file = self.repo.staged_rules(staged)?;

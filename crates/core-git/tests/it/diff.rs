@@ -172,6 +172,25 @@ fn attributes_and_size_decide_what_is_binary() {
 }
 
 #[test]
+fn staged_attributes_have_no_say_between_commits() {
+    let repo = TestRepo::base();
+    repo.write(".gitattributes", "hidden -diff\n");
+    repo.commit_file("hidden", "text\n", "files");
+    std::fs::remove_file(repo.path().join(".gitattributes")).unwrap();
+    let staged = DiffRequest {
+        staged: true,
+        ..since("HEAD~")
+    };
+    let has_binary = |request| {
+        assert_as_git(&repo, &request)
+            .patch
+            .contains("Binary files")
+    };
+    assert!(has_binary(staged));
+    assert!(!has_binary(between("HEAD~", "HEAD")));
+}
+
+#[test]
 fn cosmetic_settings_are_ignored() {
     let repo = TestRepo::fork();
     let plain = assert_as_git(&repo, &between("main", "t"));
