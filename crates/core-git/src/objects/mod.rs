@@ -67,6 +67,7 @@ impl Objects {
         outdated: Option<&Arc<Self>>,
     ) -> Result<Self> {
         let own = location.common_dir.join("objects");
+        let store = store::Store::open(own, config.hash, memory, sources)?;
         let rewrites = rewrites::Rewrites::load(location, config, refs, sources)?;
         let kept = outdated.filter(|old| old.hash == config.hash && old.rewrites == rewrites);
         Ok(Self {
@@ -74,7 +75,7 @@ impl Objects {
             memory: Arc::clone(memory),
             graph: kept.map_or_else(|| Graph::new(memory), |old| Arc::clone(&old.graph)),
             scope: kept.map_or_else(|| memory.new_scope(), |old| old.scope),
-            store: store::Store::open(own, config.hash, memory, sources)?,
+            store,
             rewrites,
         })
     }

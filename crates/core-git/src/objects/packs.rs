@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use gix::ObjectId;
 use gix::objs::Kind;
@@ -20,6 +20,10 @@ use crate::cache::{Memory, Scope, Sources};
 /// git never writes a longer chain, so this one is a loop.
 const LONGEST_CHAIN: usize = 10_000;
 
+/// gix checks every offset in an index as it opens it. From this many bytes of indexes on, that
+/// takes longer than starting a thread.
+const OPENED_ASIDE_FROM: u64 = 4 << 20;
+
 thread_local! {
     static INFLATE: RefCell<gix::zlib::Inflate> = RefCell::default();
 }
@@ -31,10 +35,12 @@ pub(crate) struct Unpacked {
     pub content: Arc<Blob>,
 }
 
+type Bundles = LazyLock<Vec<Bundle>, Box<dyn FnOnce() -> Vec<Bundle> + Send>>;
+
 /// A repository's packs as they were at one moment. They stay readable after git deletes them.
 pub(super) struct Packs {
     /// The largest first, since it most likely has the object.
-    bundles: Vec<Bundle>,
+    bundles: Arc<Bundles>,
     memory: Arc<Memory>,
     /// Pack numbers and offsets mean something else after a repack.
     scope: Scope,
@@ -48,18 +54,16 @@ impl Packs {
         memory: &Arc<Memory>,
         sources: &mut Sources,
     ) -> Self {
-        let mut bundles: Vec<_> = (object_folders.iter())
+        let indexes: Vec<_> = (object_folders.iter())
             .map(|folder| folder.join("pack"))
             .inspect(|folder| sources.add(folder))
             .filter_map(|folder| folder.read_dir().ok())
             .flat_map(|listing| listing.flatten().map(|entry| entry.path()))
             .filter(|path| path.extension().is_some_and(|ending| ending == "idx"))
             .filter(|index| index.is_file() && index.with_extension("pack").is_file())
-            .filter_map(|index| Bundle::at(index, hash).ok())
             .collect();
-        bundles.sort_by_key(|bundle| Reverse(bundle.index.num_objects()));
         Self {
-            bundles,
+            bundles: start_opening(indexes, hash),
             memory: Arc::clone(memory),
             scope: memory.new_scope(),
         }
@@ -136,6 +140,29 @@ impl Packs {
         }
         Some(object)
     }
+}
+
+/// Large indexes are opened on another thread, while this one reads refs or the worktree.
+fn start_opening(indexes: Vec<PathBuf>, hash: gix::hash::Kind) -> Arc<Bundles> {
+    let files = indexes.iter().filter_map(|index| index.metadata().ok());
+    let is_slow = files.map(|file| file.len()).sum::<u64>() >= OPENED_ASIDE_FROM;
+    let bundles = Arc::new(Bundles::new(Box::new(move || {
+        let open = |index| Bundle::at(index, hash).ok();
+        let mut bundles: Vec<_> = indexes.iter().filter_map(open).collect();
+        bundles.sort_by_key(|bundle| Reverse(bundle.index.num_objects()));
+        bundles
+    })));
+    let shared = Arc::clone(&bundles);
+    let open = move || {
+        LazyLock::force(&shared);
+    };
+    if is_slow {
+        // Failing this, the first reader opens them.
+        let _detached = std::thread::Builder::new().spawn(open);
+    } else {
+        open();
+    }
+    bundles
 }
 
 fn possible_blobs_below(bundle: &Bundle, limit: u64) -> Vec<ObjectId> {
