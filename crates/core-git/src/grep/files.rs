@@ -1,6 +1,6 @@
 //! Which files a search covers, and reading only those that may match.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -130,7 +130,8 @@ impl<'a> Searcher<'a> {
         let is_dependable = cfg!(unix) && stat.has_settled(now);
         let is_wanted = may_sketch && known.is_none() && is_dependable;
         let sketch = is_wanted.then(|| (version, Sketch::for_size(size)));
-        self.scanner.scan(path, file, sketch)
+        // Stopping at the size spares the read that would find the end.
+        self.scanner.scan(path, file.take(size), sketch)
     }
 
     fn enter(&mut self, root: &Path, path: &'a [u8]) -> io::Result<Option<&Folder>> {

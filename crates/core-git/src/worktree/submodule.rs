@@ -79,14 +79,6 @@ impl<'a> Submodules<'a> {
     /// The finding for a folder at `path`, where the index has `staged`.
     pub fn examine(&self, path: &RepoPath, staged: Entry) -> Result<Found> {
         let is_expected = staged.mode == Mode::Commit;
-        let level = if is_expected {
-            self.level(path)?
-        } else {
-            Ignore::Dirty
-        };
-        if level == Ignore::All {
-            return Ok(Found::Same);
-        }
         let root = path.on_disk(self.repo.root()?);
         let Some(location) = Location::of_worktree(&root) else {
             return Ok(if is_expected {
@@ -95,6 +87,14 @@ impl<'a> Submodules<'a> {
                 Found::Gone
             });
         };
+        let level = if is_expected {
+            self.level(path)?
+        } else {
+            Ignore::Dirty
+        };
+        if level == Ignore::All {
+            return Ok(Found::Same);
+        }
         let inner = match self.repo.open_related(location) {
             // `core.worktree` could lead anywhere, even back to this worktree.
             Ok(inner) if inner.location.root.as_ref() == Some(&root) => inner,

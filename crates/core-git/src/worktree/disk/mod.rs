@@ -74,8 +74,15 @@ pub(crate) struct Folder(platform::Handle);
 impl Folder {
     /// Opens the folder at `path` below `root`.
     pub fn at(root: &Path, path: &[u8]) -> io::Result<Option<Self>> {
+        let names = path.split(|byte| *byte == b'/').filter(|n| !n.is_empty());
+        #[cfg(target_os = "linux")]
+        if names.clone().all(is_plain)
+            && let Some(folder) = platform::Handle::in_one_step(root, path)
+        {
+            return Ok(Some(Self(folder)));
+        }
         let mut folder = Self(platform::Handle::root(root)?);
-        for name in path.split(|byte| *byte == b'/').filter(|n| !n.is_empty()) {
+        for name in names {
             match folder.child(name)? {
                 Some(child) => folder = child,
                 None => return Ok(None),
@@ -130,11 +137,12 @@ impl std::os::fd::AsFd for Folder {
 }
 
 /// A crafted index can hold any name.
+fn is_plain(name: &[u8]) -> bool {
+    !matches!(name, b"" | b"." | b"..") && !name.eq_ignore_ascii_case(b".git")
+}
+
 fn if_plain<T>(name: &[u8], look: impl FnOnce() -> io::Result<Option<T>>) -> io::Result<Option<T>> {
-    if matches!(name, b"" | b"." | b"..") || name.eq_ignore_ascii_case(b".git") {
-        return Ok(None);
-    }
-    look()
+    if is_plain(name) { look() } else { Ok(None) }
 }
 
 /// A path's folder, with its final slash, and its last name.

@@ -23,6 +23,15 @@ impl Handle {
         Ok(Self(fs::open(path, FOLDER, Mode::empty())?))
     }
 
+    /// The folder at `path` below `root`, if the kernel reaches it without meeting a symlink.
+    #[cfg(target_os = "linux")]
+    pub fn in_one_step(root: &Path, path: &[u8]) -> Option<Self> {
+        let whole = [root.as_os_str().as_encoded_bytes(), b"/", path].concat();
+        let resolve = fs::ResolveFlags::NO_SYMLINKS;
+        let opened = fs::openat2(fs::CWD, whole, FOLDER, Mode::empty(), resolve);
+        opened.ok().map(Self)
+    }
+
     pub fn child(&self, name: &[u8]) -> io::Result<Option<Self>> {
         Ok(found(fs::openat(&self.0, name, FOLDER, Mode::empty()))?.map(Self))
     }
