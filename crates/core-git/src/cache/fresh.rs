@@ -61,6 +61,11 @@ impl<T> Fresh<T> {
         self.get_or_renew(|sources, _| load(sources).map(Arc::new))
     }
 
+    /// Whether a value was loaded, and its sources may have changed since.
+    pub fn is_outdated(&self) -> bool {
+        (self.0.lock().as_ref()).is_some_and(|(_, sources)| !sources.unchanged())
+    }
+
     /// Like [`get`](Self::get), but `renew` sees the outdated value and may keep it or its parts.
     pub fn get_or_renew(
         &self,

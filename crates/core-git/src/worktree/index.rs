@@ -190,17 +190,27 @@ impl Index {
         i64::from(entry.stat.mtime.secs) >= self.state.timestamp().unix_seconds()
     }
 
-    /// Whether the files that matched `earlier` below `prefix` match the entries at `positions` too.
-    pub(super) fn repeats(&self, positions: Range<usize>, earlier: &Self, prefix: &[u8]) -> bool {
-        let (now, then) = (&self.entries()[positions], earlier.with_prefix(prefix));
-        let same = |(a, b): (&IndexEntry, &IndexEntry)| {
-            (a.stat == b.stat && a.id == b.id && a.flags == b.flags && a.mode == b.mode)
-                && self.path(a) == earlier.path(b)
-        };
-        // With an earlier timestamp, more entries would be racy.
-        self.state.timestamp() >= earlier.state.timestamp()
-            && now.len() == then.len()
-            && now.iter().zip(then).all(same)
+    /// The paths, in order, of the files that may have matched `earlier` and not match this index.
+    /// `None` if any may: with an earlier timestamp, more entries are racy.
+    pub(super) fn changed_since<'a>(&'a self, earlier: &'a Self) -> Option<Vec<&'a BStr>> {
+        if self.state.timestamp() < earlier.state.timestamp() {
+            return None;
+        }
+        let (mut now, mut then) = (self.entries(), earlier.entries());
+        let mut changed = Vec::new();
+        while let (Some(new), Some(old)) = (now.first(), then.first()) {
+            let (new_path, old_path) = (self.path(new), earlier.path(old));
+            let order = new_path.cmp(old_path);
+            let noted = |entry: &IndexEntry| (entry.stat, entry.id, entry.flags, entry.mode);
+            if order.is_ne() || noted(new) != noted(old) {
+                changed.push(new_path.min(old_path));
+            }
+            now = &now[usize::from(order.is_le())..];
+            then = &then[usize::from(order.is_ge())..];
+        }
+        changed.extend(now.iter().map(|entry| self.path(entry)));
+        changed.extend(then.iter().map(|entry| earlier.path(entry)));
+        Some(changed)
     }
 
     /// Splits a folder's entries among its files and subfolders, in the order of a tree.
@@ -217,7 +227,7 @@ impl Index {
             let more = match slash {
                 Some(slash) => {
                     let folder = &path[..=prefix_len + slash];
-                    others.partition_point(|other| self.path(other).starts_with(folder))
+                    self.count_below(folder, others)
                 }
                 None if first.stage_raw() == 0 => 0,
                 None => others.iter().take_while(|e| self.path(e) == path).count(),
@@ -258,7 +268,18 @@ impl Index {
     /// The entries below a folder, whose path is empty or ends in a slash.
     pub(super) fn with_prefix(&self, prefix: &[u8]) -> &[IndexEntry] {
         let rest = self.starting_at(prefix);
-        &rest[..rest.partition_point(|entry| self.path(entry).starts_with(prefix))]
+        &rest[..self.count_below(prefix, rest)]
+    }
+
+    /// How many of the first `entries` are below a folder. Most folders are small, so the search
+    /// widens from the start.
+    fn count_below(&self, prefix: &[u8], entries: &[IndexEntry]) -> usize {
+        let is_below = |entry: &IndexEntry| self.path(entry).starts_with(prefix);
+        let mut reach = 32;
+        while entries.get(reach).is_some_and(is_below) {
+            reach *= 8;
+        }
+        entries[..reach.min(entries.len())].partition_point(is_below)
     }
 }
 

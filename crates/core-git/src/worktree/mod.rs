@@ -63,6 +63,28 @@ pub(crate) fn blob_id(hash: gix::hash::Kind, data: &[u8]) -> crate::Result<Objec
         .map_err(|error| crate::Error::corrupt("a file in the worktree", error))
 }
 
+/// Threads of their own, so that a status does not queue behind searches in the shared pool.
+static POOL: LazyLock<Option<rayon::ThreadPool>> =
+    LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
+
+/// Runs two jobs, the first on this thread.
+fn run_both<A, B: Send>(
+    in_parallel: bool,
+    first: impl FnOnce() -> A,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    if in_parallel && let Some(pool) = &*POOL {
+        let mut aside = None;
+        let here = pool.in_place_scope(|scope| {
+            scope.spawn(|_| aside = Some(second()));
+            first()
+        });
+        (here, aside.expect("a scope waits for its jobs"))
+    } else {
+        (first(), second())
+    }
+}
+
 /// Maps `items` in order. Small jobs stay on this thread.
 fn map_each<T: Send, R: Send>(
     items: Vec<T>,
@@ -70,9 +92,6 @@ fn map_each<T: Send, R: Send>(
     job: impl Fn(T) -> crate::Result<R> + Send + Sync,
 ) -> crate::Result<Vec<R>> {
     use rayon::prelude::*;
-    /// Threads of their own, so that a status does not queue behind searches in the shared pool.
-    static POOL: LazyLock<Option<rayon::ThreadPool>> =
-        LazyLock::new(|| rayon::ThreadPoolBuilder::new().build().ok());
     if in_parallel
         && items.len() > 1
         && let Some(pool) = &*POOL

@@ -43,52 +43,79 @@ impl Scan<'_> {
         files: &[Child<'_>],
         node: &mut Node,
     ) -> Result<()> {
-        let (index, old_index) = (self.index, self.previous_index);
-        let old_entries = task
-            .old
-            .map_or(&[][..], |_| old_index.with_prefix(&task.place.prefix));
-        let old_path = |place: usize| old_entries.get(place).map(|entry| old_index.path(entry));
-        let mut old_files = task.old.iter().flat_map(|old| &old.files).peekable();
-        let mut wanted = Vec::with_capacity(files.len());
-        for file in files {
+        let index = self.index;
+        let mut earlier = self.earlier_looks(task);
+        let wanted = files.iter().filter_map(|file| {
             let entry = &index.entries()[file.positions.start];
-            let path = index.path(entry);
-            if self.settings.is_taken_on_trust(entry) || !self.scope.contains(path) {
-                continue;
-            }
-            let mut old = old_files.next_if(|(at, _)| old_path(*at) == Some(path));
-            while old.is_none()
-                && old_files
-                    .next_if(|(at, _)| old_path(*at) < Some(path))
-                    .is_some()
-            {
-                old = old_files.next_if(|(at, _)| old_path(*at) == Some(path));
-            }
-            wanted.push((file, old));
-        }
-        let in_parallel = !report.vouches && wanted.len() >= PARALLEL_FROM;
-        let observed = map_each(wanted, in_parallel, |(file, old)| {
-            let (seen, same) =
-                self.observe(&task.place, file.name, old.map(|old| old.1), report)?;
+            let is_wanted = !self.settings.is_taken_on_trust(entry)
+                && (self.scope.is_root() || self.scope.contains(index.path(entry)));
+            is_wanted.then(|| (file, earlier(file)))
+        });
+        let observe = |(file, old): (&Child<'_>, Option<Seen>)| {
+            let (seen, same) = self.observe(&task.place, file.name, old, report)?;
             Ok((file.positions.start, seen, same))
-        })?;
-        node.files.reserve_exact(observed.len());
-        for (position, seen, same) in observed {
-            let entry = &index.entries()[position];
-            node.files.push((position - task.positions.start, seen));
-            node.volatile |= seen.is_hard_linked();
-            if self.is_suspect(entry, &seen) {
-                let known = (task.old.filter(|_| same))
-                    .and_then(|old| old.suspect(old_index, index.path(entry)));
-                let memo = known.map(|old| Arc::clone(&old.memo)).unwrap_or_default();
-                node.suspects.push(Suspect {
-                    position,
-                    seen,
-                    memo,
-                });
+        };
+        node.files.reserve_exact(files.len());
+        if !report.vouches && files.len() >= PARALLEL_FROM {
+            for observed in map_each(wanted.collect(), true, observe)? {
+                self.note_file(task, observed, node);
+            }
+        } else {
+            for file in wanted {
+                self.note_file(task, observe(file)?, node);
             }
         }
         Ok(())
+    }
+
+    /// Tells what the previous scan saw of each file. They must be asked about in order.
+    fn earlier_looks(&self, task: &Task<'_>) -> impl FnMut(&Child<'_>) -> Option<Seen> {
+        let (old_index, prefix_len) = (self.previous_index, task.place.prefix.len());
+        let mut looks = task.old.map_or(&[][..], |old| &old.files);
+        let old_entries = match looks {
+            [] => &[],
+            _ => old_index.with_prefix(&task.place.prefix),
+        };
+        move |file| {
+            while let [(at, seen), later @ ..] = looks {
+                let order = match self.same_basis {
+                    true => (task.positions.start + at).cmp(&file.positions.start),
+                    false => old_index
+                        .path(old_entries.get(*at)?)
+                        .get(prefix_len..)?
+                        .cmp(file.name),
+                };
+                if order.is_gt() {
+                    break;
+                }
+                looks = later;
+                if order.is_eq() {
+                    return Some(*seen);
+                }
+            }
+            None
+        }
+    }
+
+    fn note_file(&self, task: &Task<'_>, observed: (usize, Seen, bool), node: &mut Node) {
+        let (position, seen, same) = observed;
+        let entry = &self.index.entries()[position];
+        node.files.push((position - task.positions.start, seen));
+        node.volatile |= seen.is_hard_linked();
+        if self.is_suspect(entry, &seen) {
+            let path = self.index.path(entry);
+            // How a file is converted can depend on what is staged for it.
+            let is_restaged =
+                (self.restaged.as_ref()).is_some_and(|all| all.binary_search(&path).is_ok());
+            let known = (task.old.filter(|_| same && !is_restaged))
+                .and_then(|old| old.suspect(self.previous_index, path));
+            let memo = known.map(|old| Arc::clone(&old.memo)).unwrap_or_default();
+            node.suspects.push(Suspect {
+                position,
+                seen,
+                memo,
+            });
+        }
     }
 
     fn is_suspect(&self, entry: &IndexEntry, seen: &Seen) -> bool {
@@ -110,13 +137,12 @@ impl Scan<'_> {
         old: Option<Seen>,
         report: Report<'_>,
     ) -> Result<(Seen, bool)> {
-        match old.filter(|_| !report.mentions(name)) {
-            Some(old) if report.clears(name) && !old.is_hard_linked() => Ok((old, true)),
-            old => {
-                let seen = self.look(place, name)?;
-                Ok((seen, old.is_some_and(|old| old.vouches_for(&seen))))
-            }
+        if let Some(old) = old.filter(|old| report.clears(name) && !old.is_hard_linked()) {
+            return Ok((old, true));
         }
+        let seen = self.look(place, name)?;
+        let same = old.is_some_and(|old| old.vouches_for(&seen)) && !report.mentions(name);
+        Ok((seen, same))
     }
 
     pub(super) fn look(&self, place: &Place<'_>, name: &[u8]) -> Result<Seen> {

@@ -15,14 +15,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
 use gix::ObjectId;
+use gix::bstr::BStr;
 
 pub(super) use node::{Seen, Suspect};
 
-use super::Index;
 use super::attributes::OuterFiles;
 use super::disk::Folder;
 use super::settings::Settings;
 use super::watch::{News, Queues, TRUSTED_FOR, Turn, Watcher};
+use super::{Index, run_both};
 use crate::cache::Charge;
 use crate::repo::Config;
 use crate::{Error, Repo, RepoPath, Result};
@@ -42,7 +43,7 @@ pub(super) struct Scans {
 /// A worktree as one scan saw it.
 pub(super) struct Snapshot {
     pub index: Arc<Index>,
-    /// The turn since which the index, the configuration and the attributes have been the same.
+    /// The turn since which the configuration and the attributes, staged or not, have been the same.
     pub epoch: Turn,
     turn: Turn,
     root: Arc<Node>,
@@ -92,6 +93,8 @@ struct Scan<'a> {
     same_config: bool,
     /// Whether both the index and the configuration are those of the previous scan.
     same_basis: bool,
+    /// The paths whose entries are not those of `previous_index`, if that is known and of use.
+    restaged: Option<Vec<&'a BStr>>,
     start: &'a Start,
     now: SystemTime,
     attributes_changed: AtomicBool,
@@ -106,8 +109,14 @@ impl Repo {
         let root = Folder::at(path, b"").map_err(|error| Error::io(path, error))?;
         let root = root.ok_or_else(|| Error::NotARepository(path.to_owned()))?;
         let scans = &self.resident.worktree.scans;
-        let start = scans.lock().begin(&root, scope);
-        let snapshot = Arc::new(self.take_snapshot(&root, &start, scope, untracked)?);
+        // The git that wrote a new index has also left an event for each folder that it opened.
+        let is_watched = scans.lock().watcher.is_some();
+        let (start, index) = run_both(
+            is_watched && self.resident.worktree.index.is_outdated(),
+            || scans.lock().begin(&root, scope),
+            || self.index(),
+        );
+        let snapshot = Arc::new(self.take_snapshot(&root, &start, index?, scope, untracked)?);
         if scope.is_root() {
             scans.lock().finish(&snapshot);
         }
@@ -118,10 +127,11 @@ impl Repo {
         &self,
         root: &Folder,
         start: &Start,
+        index: Arc<Index>,
         scope: &RepoPath,
         untracked: bool,
     ) -> Result<Snapshot> {
-        let (began, index) = (Instant::now(), self.index()?);
+        let began = Instant::now();
         let stat = root.own_stat();
         let root_inode = stat.map_err(|e| Error::io(self.location.top(), e))?.inode;
         let previous = start.previous.as_deref();
@@ -147,6 +157,8 @@ impl Repo {
             previous_index: previous.map_or(&index, |old| &old.index),
             same_config: same_config.is_some(),
             same_basis: same_basis.is_some(),
+            restaged: (trusted.filter(|_| same_basis.is_none()))
+                .and_then(|old| index.changed_since(&old.index)),
             start,
             now: SystemTime::now(),
             attributes_changed: AtomicBool::new(false),
@@ -158,9 +170,8 @@ impl Repo {
         if scan.met_hard_link.load(Ordering::Relaxed) && trusted.take().is_some() {
             tree = visit(false)?;
         }
-        let same_epoch = same_basis.filter(|old| {
-            old.outer_attributes == outer_attributes && !scan.attributes_changed.into_inner()
-        });
+        let same_epoch = same_config
+            .filter(|old| old.outer_attributes == outer_attributes && scan.met_same_attributes());
         Ok(Snapshot {
             epoch: same_epoch.map_or(start.turn, |old| old.epoch),
             turn: start.turn,
@@ -173,6 +184,14 @@ impl Repo {
             verified: trusted.map_or(began, |old| old.verified),
             index,
         })
+    }
+}
+
+impl Scan<'_> {
+    fn met_same_attributes(&self) -> bool {
+        let has_none = |paths: &[&BStr]| !paths.iter().any(|p| p.ends_with(b".gitattributes"));
+        !self.attributes_changed.load(Ordering::Relaxed)
+            && (self.same_basis || self.restaged.as_deref().is_some_and(has_none))
     }
 }
 

@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use gix::bstr::{BStr, ByteSlice};
+
 use super::Scan;
 use super::node::{Cover, Node};
 use super::place::Place;
@@ -88,14 +90,15 @@ impl Scan<'_> {
     /// Whether a result from the previous index holds for this one. A suspect is tied to a position,
     /// and where case is ignored, entries in other folders have a say.
     fn outlives_index(&self, task: &Task<'_>, old: &Node) -> bool {
+        let prefix = task.place.prefix.as_slice();
+        let are_elsewhere = |paths: &[&BStr]| {
+            let next = paths.get(paths.partition_point(|path| path.as_bytes() < prefix));
+            next.is_none_or(|path| !path.starts_with(prefix))
+        };
         old.totals.suspects == 0
             && !self.settings.ignore_case
             && task.place.depth > 0
-            && (self.index).repeats(
-                task.positions.clone(),
-                self.previous_index,
-                &task.place.prefix,
-            )
+            && self.restaged.as_deref().is_some_and(are_elsewhere)
     }
 
     fn visit(&self, task: &Task<'_>) -> Result<Arc<Node>> {

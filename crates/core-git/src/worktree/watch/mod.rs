@@ -221,7 +221,9 @@ impl<'a> Report<'a> {
 
     /// Whether the name need not be looked at.
     pub fn clears(&self, name: &[u8]) -> bool {
-        self.vouches && !self.mentions(name) && self.times_open(name).is_none()
+        self.vouches
+            && self.changed.is_none_or(|names| !names.contains(name))
+            && self.times_open(name).is_none()
     }
 
     fn times_open(&self, name: &[u8]) -> Option<u32> {
