@@ -17,6 +17,8 @@ const FIRST_BATCH: usize = 64;
 const LARGEST_BATCH: usize = 2048;
 /// A thread takes neighbouring commits, whose files are deltas of each other.
 const COMMITS_PER_TASK: usize = 16;
+/// Threads share a commit that changes many more files than this, such as an import.
+const FILES_PER_TASK: usize = 128;
 
 pub(super) struct Pickaxe<'repo> {
     repo: &'repo Repo,
@@ -80,16 +82,19 @@ impl<'repo> Pickaxe<'repo> {
     }
 
     fn changes_count(&self, deltas: Vec<Delta>) -> Result<bool> {
-        let (mut added, mut deleted) = (0, 0);
-        for delta in &deltas {
-            let (new, old) = (self.count(delta.new)?, self.count(delta.old)?);
-            match (delta.old, delta.new) {
-                (None, _) => added += new,
-                (_, None) => deleted += old,
-                _ if old != new => return Ok(true),
-                _ => {}
-            }
+        let may_rename = deltas.iter().any(|delta| delta.old.is_none())
+            && deltas.iter().any(|delta| delta.new.is_none());
+        let (unpaired, settled): (Vec<_>, Vec<_>) = (deltas.iter())
+            .partition(|delta| may_rename && (delta.old.is_none() || delta.new.is_none()));
+        let decisive = (settled.into_par_iter().with_min_len(FILES_PER_TASK))
+            .map(|delta| Ok(self.count(delta.new)? != self.count(delta.old)?))
+            .find_first(|differs: &Result<bool>| !matches!(differs, Ok(false)));
+        if let Some(verdict) = decisive {
+            return verdict;
         }
+        let (added, deleted) = (unpaired.into_par_iter().with_min_len(FILES_PER_TASK))
+            .map(|delta| Result::Ok((self.count(delta.new)?, self.count(delta.old)?)))
+            .try_reduce(|| (0, 0), |a, b| Ok((a.0 + b.0, a.1 + b.1)))?;
         // Renames matter only if the text could have moved with its file.
         if added != deleted || added == 0 {
             return Ok(added != deleted);
@@ -114,6 +119,7 @@ impl<'repo> Pickaxe<'repo> {
         if let Some(known) = self.counts.lock().get(&id) {
             return Ok(*known);
         }
+        self.repo.check_cancelled()?;
         let count = occurrences(&self.repo.objects.read(id, Kind::Blob)?.0);
         self.counts.lock().insert(id, count);
         Ok(count)
