@@ -1,12 +1,12 @@
 //! Listing and searching commits.
 
-use foldhash::HashMap;
 use gix::ObjectId;
 use gix::objs::Kind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::graph::Number;
+use super::order::{Listed, Listing};
 use super::pickaxe::Pickaxe;
 use super::sketch::Needle;
 use super::start::{Start, Tip};
@@ -88,9 +88,9 @@ impl Repo {
                 start = only.into();
             }
         }
-        let walk = Walk::from_start(self, &start, bounds)?;
+        let mut listing = Listing::new(self, Walk::from_start(self, &start, bounds)?);
         self.start_warm_up();
-        let matching = walk.filter_map(|commit| commit.and_then(|c| filter.keep(c)).transpose());
+        let matching = std::iter::from_fn(|| listing.find(|one| filter.accepts(one)).transpose());
         let found = match pickaxe {
             Some(pickaxe) => pickaxe.select(matching, limit)?,
             None => matching.take(limit).collect::<Result<_>>()?,
@@ -153,7 +153,8 @@ struct Filter<'a> {
     hash: Option<String>,
     message: Option<Needle>,
     author: Option<Needle>,
-    author_verdicts: HashMap<u32, bool>,
+    /// By author number.
+    author_verdicts: Vec<Option<bool>>,
 }
 
 impl<'a> Filter<'a> {
@@ -174,35 +175,46 @@ impl<'a> Filter<'a> {
             hash,
             message: request.message.as_deref().map(Needle::new),
             author: request.author.as_deref().map(Needle::new),
-            author_verdicts: HashMap::default(),
+            author_verdicts: Vec::new(),
         })
     }
 
-    fn keep(&mut self, commit: Number) -> Result<Option<Number>> {
+    #[inline]
+    fn accepts(&mut self, Listed { commit, author }: Listed) -> Result<bool> {
+        Ok(self.accepts_author(author)
+            && self.accepts_id(commit)
+            && self.accepts_message(commit)?)
+    }
+
+    #[inline]
+    fn accepts_author(&mut self, author: u32) -> bool {
+        let Some(needle) = &self.author else {
+            return true;
+        };
+        let index = author as usize;
+        if index >= self.author_verdicts.len() {
+            self.author_verdicts.resize(index + 1, None);
+        }
+        *self.author_verdicts[index].get_or_insert_with(|| {
+            let (name, email) = self.repo.objects.graph.author(author);
+            let (name, email) = self.mailmap.resolve_parts(name, email);
+            needle.is_in(&[name, b" <", email, b">"].concat())
+        })
+    }
+
+    fn accepts_id(&self, commit: Number) -> bool {
+        self.hash.as_ref().is_none_or(|prefix| {
+            let id = self.repo.objects.graph.id(commit);
+            (id.hex_to_buf(&mut gix::hash::Kind::hex_buf())).starts_with(prefix)
+        })
+    }
+
+    fn accepts_message(&self, commit: Number) -> Result<bool> {
+        let Some(needle) = &self.message else {
+            return Ok(true);
+        };
         let objects = &self.repo.objects;
-        let (id, node) = (|| objects.graph.id(commit), objects.node(commit)?);
-        if let Some(prefix) = &self.hash
-            && !id()
-                .hex_to_buf(&mut gix::hash::Kind::hex_buf())
-                .starts_with(prefix)
-        {
-            return Ok(None);
-        }
-        if let Some(needle) = &self.author {
-            let verdict = self.author_verdicts.entry(node.author).or_insert_with(|| {
-                let (name, email) = objects.graph.author(node.author);
-                let (name, email) = self.mailmap.resolve_parts(name, email);
-                needle.is_in(&[name, b" <", email, b">"].concat())
-            });
-            if !*verdict {
-                return Ok(None);
-            }
-        }
-        if let Some(needle) = &self.message
-            && !(needle.may_be_in(&node.message) && needle.is_in(objects.commit(id())?.message()))
-        {
-            return Ok(None);
-        }
-        Ok(Some(commit))
+        Ok(needle.may_be_in(&objects.node(commit)?.message)
+            && needle.is_in(objects.commit(objects.graph.id(commit))?.message()))
     }
 }

@@ -12,6 +12,7 @@ mod line_history;
 mod line_range;
 mod log;
 mod mailmap;
+mod order;
 mod pickaxe;
 mod queue;
 mod sketch;

@@ -41,6 +41,14 @@ impl DateQueue {
         (self.heap.peek().max(self.set_aside.last())).map(|(seconds, ..)| *seconds)
     }
 
+    /// The waiting commits with their dates, the next one first.
+    pub fn in_order(&self) -> impl Iterator<Item = (i64, Number)> {
+        let mut all: Vec<_> = self.set_aside.iter().chain(&self.heap).collect();
+        // This sort makes use of the part that is in order already.
+        all.sort();
+        (all.into_iter().rev()).map(|(seconds, _, commit)| (*seconds, *commit))
+    }
+
     /// The waiting commits, in no order.
     pub fn waiting(&self) -> impl Iterator<Item = Number> {
         (self.heap.iter().chain(&self.set_aside)).map(|(.., commit)| *commit)

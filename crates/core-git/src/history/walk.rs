@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::graph::{Followed, Number};
 use super::queue::{DateQueue, Marks, PerCommit};
-use super::start::Start;
+use super::start::{Start, Tip};
 use crate::refs::Range;
 use crate::{Repo, RepoPath, Result};
 
@@ -18,6 +18,8 @@ const BOUNDARY: u8 = 1 << 2;
 const UNCHANGED: u8 = 1 << 3;
 /// It was reached from the first included commit.
 const FROM_FIRST: u8 = 1 << 4;
+/// It has had its turn, in a walk with no lower end.
+const PASSED: u8 = 1 << 5;
 
 /// How many excluded commits git looks at after the last one that could matter, in case a clock
 /// was wrong. Using the same number gives the same answers when one was.
@@ -81,6 +83,26 @@ impl<'repo> Walk<'repo> {
     /// Whether a listed commit is on the side of the range's first included commit.
     pub fn is_from_first(&self, commit: Number) -> bool {
         self.marks.has(commit, FROM_FIRST)
+    }
+
+    /// Whether it lists every commit that it can reach.
+    pub fn is_plain(&self) -> bool {
+        let is_undated = (self.since, self.until) == (i64::MIN, i64::MAX);
+        is_undated && self.path.is_none() && self.settled.is_none()
+    }
+
+    /// Whether a plain walk has listed `commit`.
+    pub fn has_passed(&self, commit: Number) -> bool {
+        self.marks.has(commit, PASSED)
+    }
+
+    /// The commits that wait for their turn, the next one first.
+    pub fn waiting(&self) -> Start {
+        let tip = |(seconds, commit)| Tip { seconds, commit };
+        Start {
+            include: self.queue.in_order().map(tip).collect(),
+            exclude: Vec::new(),
+        }
     }
 
     /// All commits, with none before any of its children, as `git log --topo-order`.
@@ -210,6 +232,7 @@ impl<'repo> Walk<'repo> {
     fn next_unsettled(&mut self) -> Result<Option<Number>> {
         while let Some(commit) = self.queue.pop() {
             self.repo.check_cancelled()?;
+            self.marks.add(commit, PASSED);
             let seconds = self.repo.objects.node(commit)?.seconds;
             if seconds < self.since {
                 continue;

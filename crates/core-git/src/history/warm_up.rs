@@ -21,19 +21,21 @@ pub(super) struct Progress {
     indexed: AtomicUsize,
 }
 
+impl Graph {
+    /// Whether all but a few of the commits met so far have been indexed, with their ancestors.
+    pub(super) fn is_indexed(&self) -> bool {
+        let indexed = self.warm_up.indexed.load(Ordering::Acquire);
+        self.len() <= indexed + if indexed == 0 { 0 } else { FEW_COMMITS }
+    }
+}
+
 impl Repo {
     /// Starts a thread that indexes the commits met so far and their ancestors, if any are left.
     pub(super) fn start_warm_up(&self) {
         let graph = Arc::clone(&self.objects.graph);
         let progress = &graph.warm_up;
-        let indexed = progress.indexed.load(Ordering::Acquire);
         let is_needed = self.engine.options.warm_up
-            && graph.len()
-                > if indexed == 0 {
-                    0
-                } else {
-                    indexed + FEW_COMMITS
-                }
+            && !graph.is_indexed()
             && !self.objects.memory.is_nearly_tight();
         if !is_needed || progress.running.swap(true, Ordering::AcqRel) {
             return;
@@ -73,8 +75,11 @@ fn index(graph: &Graph, objects: &Weak<Objects>) -> Option<()> {
             }
         }
         next = len;
-        // Oldest first, so that a question which is walking from the newest is met halfway.
         roots.sort_unstable();
+        if let Some((_, newest)) = roots.last() {
+            pass.run_ahead(*newest)?;
+        }
+        // Oldest first, so that a question which is walking from the newest is met halfway.
         roots
             .into_iter()
             .try_for_each(|(_, root)| pass.descend_from(root))?;
@@ -103,6 +108,22 @@ struct Decoding<'a> {
 }
 
 impl Decoding<'_> {
+    /// Decodes the line of first parents. A question about a path mostly keeps to that line, and is
+    /// then left with only the trees to read.
+    fn run_ahead(&self, tip: Number) -> Option<()> {
+        // Grafts can make the line a loop.
+        let mut line = Marks::default();
+        let mut next = Some(tip);
+        while let Some(commit) = next
+            && commit.index() >= self.first
+            && line.add(commit, MET)
+        {
+            let objects = still_open(self.objects)?;
+            next = (objects.node(commit).ok()).and_then(|node| node.parents.first().copied());
+        }
+        Some(())
+    }
+
     /// Decoding a commit numbers its parents. Going by date lays them out in memory in the order in
     /// which walks will read them.
     fn descend_from(&mut self, root: Number) -> Option<()> {

@@ -11,6 +11,7 @@ mod diff_lines;
 mod diff_worktree;
 mod everyday;
 mod grep;
+mod long_searches;
 mod merge;
 mod operation;
 mod recovery;
