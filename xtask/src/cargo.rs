@@ -19,6 +19,12 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// Runs this chore again, in a release build.
+pub fn rerun_optimised() -> Result<()> {
+    let xtask = build_release("xtask", "--bin", "xtask")?;
+    run(Command::new(xtask).args(std::env::args_os().skip(1)))
+}
+
 /// Builds one `--bin` or `--example` of an app with optimisations, and returns its file.
 pub fn build_release(app: &str, sort: &str, name: &str) -> Result<PathBuf> {
     let output = cargo()

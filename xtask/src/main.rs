@@ -31,6 +31,8 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test => test::run(),
         Chore::Compare(options) => compare::run(&options),
+        // The client's own work is part of every time, and git's is optimised.
+        Chore::Bench(_) if cfg!(debug_assertions) => cargo::rerun_optimised(),
         Chore::Bench(options) => bench::run(&options),
     }
 }

@@ -4,7 +4,7 @@ use std::io::Read;
 use std::sync::mpsc::{Receiver, channel};
 use std::sync::{Arc, OnceLock};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use ureq::Agent;
@@ -25,7 +25,9 @@ impl HttpLink {
         let config = Agent::config_builder()
             .proxy(None)
             .http_status_as_error(false)
-            .timeout_global(Some(PATIENCE));
+            // A limit on the whole call would have ureq start a thread for each one.
+            .timeout_recv_response(Some(PATIENCE))
+            .timeout_recv_body(Some(PATIENCE));
         Self {
             agent: config.build().into(),
             url: url.to_owned(),
@@ -39,23 +41,23 @@ impl HttpLink {
         let (sender, receiver) = channel();
         let link = self.clone();
         thread::spawn(move || {
-            let (status, body) = link.post(&request);
-            let arrived = Instant::now();
+            let (status, body, took) = link.post(&request);
             let reply = reply_in(&body).unwrap_or_else(|| panic!("HTTP {status}: {body}"));
             if let Some(revision) = reply["result"]["protocolVersion"].as_str() {
                 link.agreed_revision.get_or_init(|| revision.to_owned());
             }
-            sender.send((reply, arrived)).ok();
+            sender.send((reply, took)).ok();
         });
         receiver
     }
 
     pub fn notify(&self, message: &Value) {
-        let (status, body) = self.post(message);
+        let (status, body, _) = self.post(message);
         assert_eq!(status, 202, "{body}");
     }
 
-    fn post(&self, message: &Value) -> (u16, String) {
+    /// The status, the body, and the time from sending to its last byte.
+    fn post(&self, message: &Value) -> (u16, String, Duration) {
         let params = &message["params"];
         let revision = params["_meta"]["io.modelcontextprotocol/protocolVersion"]
             .as_str()
@@ -75,7 +77,9 @@ impl HttpLink {
                 request = request.header(name, value);
             }
         }
-        let mut response = request.send(message.to_string()).unwrap();
+        let text = message.to_string();
+        let sent = Instant::now();
+        let mut response = request.send(text).unwrap();
         if let Some(session) = response.headers().get("Mcp-Session-Id") {
             self.session
                 .get_or_init(|| session.to_str().unwrap().to_owned());
@@ -83,8 +87,9 @@ impl HttpLink {
         let mut body = String::new();
         let mut reader = response.body_mut().as_reader();
         reader.read_to_string(&mut body).unwrap();
+        let took = sent.elapsed();
         drop(reader);
-        (response.status().as_u16(), body)
+        (response.status().as_u16(), body, took)
     }
 }
 

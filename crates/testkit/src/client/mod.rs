@@ -10,7 +10,7 @@ use std::process::{Command, ExitStatus};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -63,8 +63,8 @@ pub struct RpcError {
     pub message: String,
 }
 
-/// A message, and when its last byte came.
-type Arrival = (Value, Instant);
+/// A reply, and the time from sending its request to its last byte.
+type Arrival = (Value, Duration);
 
 enum Link {
     Stdio(StdioLink),
@@ -85,7 +85,6 @@ pub struct Pending<'a> {
     client: &'a McpClient,
     id: u64,
     request: Value,
-    sent: Instant,
     reply: Receiver<Arrival>,
 }
 
@@ -185,7 +184,6 @@ impl McpClient {
         }
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
-        let sent = Instant::now();
         let reply = match &self.link {
             Link::Stdio(link) => link.request(id, &request),
             Link::Http(link) => link.request(request.clone()),
@@ -194,7 +192,6 @@ impl McpClient {
             client: self,
             id,
             request,
-            sent,
             reply,
         }
     }
@@ -277,8 +274,8 @@ impl Pending<'_> {
 
     fn wait(&self) -> Result<Value, RpcError> {
         let reply = self.reply.recv_timeout(PATIENCE);
-        let (mut reply, arrived) = reply.unwrap_or_else(|error| self.give_up(&error.to_string()));
-        *self.client.waited.lock().unwrap() += arrived - self.sent;
+        let (mut reply, took) = reply.unwrap_or_else(|error| self.give_up(&error.to_string()));
+        *self.client.waited.lock().unwrap() += took;
         match reply.get("error") {
             None => Ok(reply["result"].take()),
             Some(error) => Err(RpcError {

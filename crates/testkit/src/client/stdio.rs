@@ -12,14 +12,14 @@ use serde_json::Value;
 
 use super::{Arrival, PATIENCE};
 
-/// Who waits for which request id. `None` once stdout has ended, so that nobody waits in vain.
-type Waiting = Mutex<Option<HashMap<u64, Sender<Arrival>>>>;
+/// Who waits for which request id, since when. `None` once stdout has ended, so that nobody waits in vain.
+type Waiting = Mutex<Option<HashMap<u64, (Sender<Arrival>, Instant)>>>;
 
 pub(super) struct StdioLink {
     child: Mutex<Child>,
     stdin: Mutex<Option<ChildStdin>>,
     waiting: Arc<Waiting>,
-    unclaimed: Mutex<Receiver<Arrival>>,
+    unclaimed: Mutex<Receiver<Value>>,
     stderr: Arc<Mutex<String>>,
     stderr_reader: Mutex<Option<JoinHandle<()>>>,
 }
@@ -65,10 +65,11 @@ impl StdioLink {
 
     pub fn request(&self, id: u64, request: &Value) -> Receiver<Arrival> {
         let (sender, reply) = channel();
+        let line = format!("{request}\n");
         if let Some(waiting) = self.waiting.lock().unwrap().as_mut() {
-            waiting.insert(id, sender);
+            waiting.insert(id, (sender, Instant::now()));
         }
-        self.write(format!("{request}\n").as_bytes());
+        self.write(line.as_bytes());
         reply
     }
 
@@ -79,8 +80,7 @@ impl StdioLink {
     }
 
     pub fn next_unclaimed(&self) -> Option<Value> {
-        let arrival = self.unclaimed.lock().unwrap().recv_timeout(PATIENCE);
-        arrival.ok().map(|(message, _)| message)
+        self.unclaimed.lock().unwrap().recv_timeout(PATIENCE).ok()
     }
 
     pub fn stderr(&self) -> String {
@@ -117,7 +117,7 @@ fn lines(pipe: impl Read) -> impl Iterator<Item = String> {
 }
 
 /// Hands each message to whoever waits for it. Stops at a line that is not JSON, and returns it.
-fn deliver(stdout: impl Read, waiting: &Waiting, others: &Sender<Arrival>) -> Result<(), String> {
+fn deliver(stdout: impl Read, waiting: &Waiting, others: &Sender<Value>) -> Result<(), String> {
     for line in lines(stdout) {
         let arrived = Instant::now();
         let message: Value = serde_json::from_str(&line).map_err(|_| line)?;
@@ -125,11 +125,10 @@ fn deliver(stdout: impl Read, waiting: &Waiting, others: &Sender<Arrival>) -> Re
             .as_u64()
             .filter(|_| message.get("method").is_none())
             .and_then(|id| waiting.lock().unwrap().as_mut()?.remove(&id));
-        claimant
-            .as_ref()
-            .unwrap_or(others)
-            .send((message, arrived))
-            .ok();
+        match claimant {
+            Some((claimant, sent)) => claimant.send((message, arrived - sent)).ok(),
+            None => others.send(message).ok(),
+        };
     }
     Ok(())
 }
