@@ -106,6 +106,11 @@ impl Graph {
         &self.authors[number as usize]
     }
 
+    /// How many authors have a number.
+    pub(super) fn author_count(&self) -> u32 {
+        self.author_numbers.read().len() as u32
+    }
+
     fn author_number(&self, author: &Signature<'_>) -> u32 {
         let key = [author.name, b"<", author.email].concat();
         if let Some(known) = self.author_numbers.read().get(&key) {

@@ -5,6 +5,7 @@ use gix::objs::Kind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::authors::AuthorSearch;
 use super::graph::Number;
 use super::order::{Listed, Listing};
 use super::pickaxe::Pickaxe;
@@ -149,12 +150,9 @@ pub(super) fn checked_limit(limit: Option<u32>, default: u32) -> Result<usize> {
 /// The filters that look at one commit at a time.
 struct Filter<'a> {
     repo: &'a Repo,
-    mailmap: &'a Mailmap,
     hash: Option<String>,
     message: Option<Needle>,
-    author: Option<Needle>,
-    /// By author number.
-    author_verdicts: Vec<Option<bool>>,
+    author: Option<AuthorSearch<'a>>,
 }
 
 impl<'a> Filter<'a> {
@@ -169,37 +167,19 @@ impl<'a> Filter<'a> {
         {
             return Err(Error::invalid("hash", "must be hexadecimal digits"));
         }
+        let search = |text| AuthorSearch::new(&repo.objects, mailmap, text);
         Ok(Self {
             repo,
-            mailmap,
             hash,
             message: request.message.as_deref().map(Needle::new),
-            author: request.author.as_deref().map(Needle::new),
-            author_verdicts: Vec::new(),
+            author: request.author.as_deref().map(search).transpose()?,
         })
     }
 
     #[inline]
     fn accepts(&mut self, Listed { commit, author }: Listed) -> Result<bool> {
-        Ok(self.accepts_author(author)
-            && self.accepts_id(commit)
-            && self.accepts_message(commit)?)
-    }
-
-    #[inline]
-    fn accepts_author(&mut self, author: u32) -> bool {
-        let Some(needle) = &self.author else {
-            return true;
-        };
-        let index = author as usize;
-        if index >= self.author_verdicts.len() {
-            self.author_verdicts.resize(index + 1, None);
-        }
-        *self.author_verdicts[index].get_or_insert_with(|| {
-            let (name, email) = self.repo.objects.graph.author(author);
-            let (name, email) = self.mailmap.resolve_parts(name, email);
-            needle.is_in(&[name, b" <", email, b">"].concat())
-        })
+        let is_by_author = (self.author.as_mut()).is_none_or(|search| search.accepts(author));
+        Ok(is_by_author && self.accepts_id(commit) && self.accepts_message(commit)?)
     }
 
     fn accepts_id(&self, commit: Number) -> bool {

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 
@@ -30,8 +31,9 @@ struct Rules {
 }
 
 /// Rules by lower-case address.
-#[derive(Default)]
 pub(crate) struct Mailmap {
+    /// Follows from the texts that it was read from.
+    pub(super) key: ObjectId,
     rules: HashMap<Vec<u8>, Rules>,
 }
 
@@ -114,7 +116,8 @@ impl Repo {
         .map(Option::unwrap_or_default);
         let key = self.objects.key_of(&texts.each_ref().map(Vec::as_slice));
         self.objects.fact(key, || {
-            let mut mailmap = Mailmap::default();
+            let rules = HashMap::default();
+            let mut mailmap = Mailmap { key, rules };
             for text in &texts {
                 let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
                 for line in text.lines().filter(|line| !line.starts_with(b"#")) {

@@ -4,6 +4,7 @@
 //! met and then in the background.
 
 mod ancestry;
+mod authors;
 mod blame;
 mod branches;
 mod dates;

@@ -50,7 +50,11 @@ impl Needle {
     }
 
     pub fn is_in(&self, text: &[u8]) -> bool {
-        self.finder.find(&text.to_lowercase()).is_some()
+        self.is_in_lower_case(&text.to_lowercase())
+    }
+
+    pub fn is_in_lower_case(&self, text: &[u8]) -> bool {
+        self.finder.find(text).is_some()
     }
 }
 
