@@ -6,19 +6,22 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::Stamp;
+use super::{Charge, Memory, Stamp};
 use crate::{Error, Result};
 
 /// The files and folders that a value depends on, whether they exist or not.
 #[derive(Default)]
-pub(crate) struct Sources(Vec<(PathBuf, Stamp)>);
+pub(crate) struct Sources {
+    stamps: Vec<(PathBuf, Stamp)>,
+    charge: Option<Charge>,
+}
 
 impl Sources {
     /// Records a dependency. Call it before reading `path`, so that a write in between is noticed.
     pub fn add(&mut self, path: impl Into<PathBuf>) {
         let path = path.into();
         let stamp = Stamp::of(&path);
-        self.0.push((path, stamp));
+        self.stamps.push((path, stamp));
     }
 
     /// Records a dependency and reads it. `None` if it is not a regular file.
@@ -47,8 +50,18 @@ impl Sources {
         }
     }
 
+    /// Counts a value of `bytes`, and the dependencies recorded so far, against the budget for as
+    /// long as the value is cached.
+    pub fn charge(&mut self, memory: &Arc<Memory>, bytes: usize) {
+        let paths: usize = self.stamps.iter().map(|(path, _)| path.capacity()).sum();
+        let stamps = self.stamps.capacity() * size_of::<(PathBuf, Stamp)>();
+        self.charge = Some(memory.charge(bytes + paths + stamps));
+    }
+
     pub fn unchanged(&self) -> bool {
-        self.0.iter().all(|(path, stamp)| stamp.still_holds(path))
+        self.stamps
+            .iter()
+            .all(|(path, stamp)| stamp.still_holds(path))
     }
 }
 

@@ -6,8 +6,8 @@ use gix::ObjectId;
 use gix::bstr::{BStr, BString};
 use gix::refs::packed;
 
-use super::{LogEntry, Storage, Target};
-use crate::cache::{Fresh, Sources};
+use super::{LogEntry, RefCache, Storage, Target};
+use crate::cache::Sources;
 use crate::repo::Location;
 use crate::{Error, Result};
 
@@ -45,12 +45,12 @@ impl Packed {
 pub(super) struct Files<'repo> {
     location: &'repo Location,
     hash: gix::hash::Kind,
-    packed: &'repo Fresh<Packed>,
+    cache: &'repo RefCache,
     store: gix::RefStore,
 }
 
 impl<'repo> Files<'repo> {
-    pub fn new(at: &'repo Location, hash: gix::hash::Kind, packed: &'repo Fresh<Packed>) -> Self {
+    pub fn new(at: &'repo Location, hash: gix::hash::Kind, cache: &'repo RefCache) -> Self {
         let store = if at.is_linked() {
             gix::RefStore::for_linked_worktree(at.git_dir.clone(), at.common_dir.clone(), hash)
         } else {
@@ -59,14 +59,16 @@ impl<'repo> Files<'repo> {
         Self {
             location: at,
             hash,
-            packed,
+            cache,
             store,
         }
     }
 
     fn packed(&self) -> Result<Arc<Packed>> {
-        self.packed.get(|sources| {
+        self.cache.packed.get(|sources| {
             let content = sources.read(&self.store.packed_refs_path())?;
+            // A listing takes up to twice as much again as the file.
+            sources.charge(&self.cache.memory, 3 * content.as_ref().map_or(0, Vec::len));
             let buffer = content.map(|content| packed::Buffer::from_bytes(&content, self.hash));
             let buffer = buffer.transpose();
             Ok(Packed {

@@ -12,7 +12,7 @@ use gix::bstr::{BStr, BString, ByteSlice};
 pub(crate) use revision::Range;
 
 use crate::Result;
-use crate::cache::{Fresh, Sources};
+use crate::cache::{Fresh, Memory, Sources};
 use crate::libgit2::Reftable;
 use crate::repo::{Config, Location};
 
@@ -90,10 +90,20 @@ pub(crate) trait Storage {
 }
 
 /// What is kept about a worktree's refs.
-#[derive(Default)]
 pub(crate) struct RefCache {
+    memory: Arc<Memory>,
     packed: Fresh<files::Packed>,
     all: Fresh<Vec<Ref>>,
+}
+
+impl RefCache {
+    pub fn new(memory: &Arc<Memory>) -> Self {
+        Self {
+            memory: Arc::clone(memory),
+            packed: Fresh::default(),
+            all: Fresh::default(),
+        }
+    }
 }
 
 /// Reads refs. Every answer reflects the disk at the moment of asking.
@@ -109,7 +119,7 @@ impl<'repo> Refs<'repo> {
         let storage: Box<dyn Storage> = if format.is_some_and(|format| format == "reftable") {
             Box::new(Reftable::new(at))
         } else {
-            Box::new(files::Files::new(at, config.hash, &cache.packed))
+            Box::new(files::Files::new(at, config.hash, cache))
         };
         Self {
             config,
@@ -134,7 +144,15 @@ impl<'repo> Refs<'repo> {
 
     /// Every ref under `refs/`, sorted by name. Broken ones are left out, as git leaves them out.
     pub fn all(&self) -> Result<Arc<Vec<Ref>>> {
-        self.cache.all.get(|sources| self.list("refs/", sources))
+        self.cache.all.get(|sources| {
+            let refs = self.list("refs/", sources)?;
+            let names: usize = refs.iter().map(|found| found.name.capacity()).sum();
+            sources.charge(
+                &self.cache.memory,
+                names + refs.capacity() * size_of::<Ref>(),
+            );
+            Ok(refs)
+        })
     }
 
     pub(crate) fn list(&self, prefix: &str, sources: &mut Sources) -> Result<Vec<Ref>> {

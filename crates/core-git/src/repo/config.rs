@@ -71,6 +71,12 @@ impl Config {
         self.opened.to_thread_local()
     }
 
+    /// An estimate of the heap bytes that it holds. Tracking a branch adds a section.
+    pub fn weight(&self) -> usize {
+        const BYTES_PER_SECTION: usize = 2 << 10;
+        self.file.sections().count() * BYTES_PER_SECTION
+    }
+
     pub fn file(&self) -> &gix::config::File {
         &self.file
     }

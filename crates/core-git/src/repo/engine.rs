@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::access::Allowed;
 use super::{Config, Location, Repo};
-use crate::cache::{Fresh, Memory};
+use crate::cache::{Fresh, Memory, Sources};
 use crate::objects::Objects;
 use crate::refs::{RefCache, Refs};
 use crate::{Error, Result, grep, worktree};
@@ -98,7 +98,11 @@ impl Engine {
             return Err(Error::NotAllowed);
         }
         let resident = self.resident(&found);
-        let load_config = |sources: &mut _| Config::load(&found, self.options.user_config, sources);
+        let load_config = |sources: &mut Sources| {
+            let config = Config::load(&found, self.options.user_config, sources)?;
+            sources.charge(&self.memory, config.weight());
+            Ok(config)
+        };
         let config = match resident.config.get(load_config) {
             Err(_) if forbids(&|allowed| allowed.holds(&found)) => return Err(Error::NotAllowed),
             loaded => loaded?,
@@ -145,7 +149,7 @@ impl Engine {
                     location: location.clone(),
                     config: Fresh::default(),
                     objects: sibling.map(|r| Arc::clone(&r.objects)).unwrap_or_default(),
-                    refs: RefCache::default(),
+                    refs: RefCache::new(&self.memory),
                     grep: grep::Cache::default(),
                     worktree: worktree::Cache::default(),
                 })
