@@ -17,7 +17,7 @@ const HTTP_EXAMPLE: &str = "read_over_http";
 #[derive(clap::Args)]
 pub struct Subject {
     /// Use a scratch copy of this repository, not a generated one. The original is only read.
-    /// Only `bench --suite` takes several.
+    /// Only `bench --suite` and `bench --memory` take several.
     #[arg(long, value_name = "PATH")]
     pub repo: Vec<PathBuf>,
     /// Chooses the questions, and the generated history.
@@ -48,7 +48,7 @@ impl Subject {
     pub fn one_repo(&self) -> Result<Option<&Path>> {
         ensure!(
             self.repo.len() < 2,
-            "only `bench --suite` takes several --repo"
+            "only `bench --suite` and `bench --memory` take several --repo"
         );
         Ok(self.repo.first().map(PathBuf::as_path))
     }

@@ -3,6 +3,7 @@
 //! Changes are timed after the reads, since they add commits.
 
 mod changes;
+mod memory;
 mod reads;
 mod sync;
 mod workspace;
@@ -66,6 +67,9 @@ pub struct Options {
     /// Time only sync-mcp, beside a script of `git fetch` and `git push --mirror`.
     #[arg(long, conflicts_with_all = ["only", "changes", "server", "workspace"])]
     sync: bool,
+    /// Measure only the server's heap, over every kind of question on 50 copies of the --repo's.
+    #[arg(long, requires = "repo", conflicts_with_all = ["suite", "changes", "workspace", "sync"])]
+    memory: bool,
 }
 
 impl Options {
@@ -77,6 +81,9 @@ impl Options {
 pub fn run(options: &Options) -> Result<()> {
     if options.suite {
         return reads::suite::run(options);
+    }
+    if options.memory {
+        return memory::run(&options.subject);
     }
     if options.sync {
         let binary = options.subject.binary("sync-mcp")?;
@@ -188,6 +195,13 @@ fn wait_until_idle(process_id: u32) -> Duration {
         }
         busy += POLL;
     }
+}
+
+/// A size such as `VmRSS` from a process's status. Only Linux tells.
+fn status_kibibytes(process_id: u32, field: &str) -> Option<f64> {
+    let status = std::fs::read_to_string(format!("/proc/{process_id}/status")).ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field))?;
+    line.split_whitespace().nth(1)?.parse().ok()
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {

@@ -4,7 +4,7 @@ use gitward_testkit::{McpClient, TestRepo};
 
 use super::contest::Contenders;
 use super::sample::shown;
-use crate::bench::{median_ms, timed};
+use crate::bench::{median_ms, status_kibibytes, timed};
 
 const STARTS: usize = 3;
 
@@ -28,19 +28,9 @@ fn measure(name: &str, start: impl Fn() -> McpClient) -> Option<f64> {
     for _ in 0..STARTS {
         let (client, shaking_hands) = timed(&start);
         times.push(shaking_hands + timed(|| client.tools()).1);
-        memory = resident_megabytes(client.process_id());
+        memory = status_kibibytes(client.process_id(), "VmRSS").map(|size| size * 1024.0 / 1e6);
     }
     let median = median_ms(times);
     println!("| {name} | {} | {} |", shown(median), shown(memory));
     median
-}
-
-/// Only Linux tells.
-fn resident_megabytes(process_id: u32) -> Option<f64> {
-    let status = std::fs::read_to_string(format!("/proc/{process_id}/status")).ok()?;
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmRSS:"))?;
-    let kibibytes: f64 = line.split_whitespace().next()?.parse().ok()?;
-    Some(kibibytes * 1024.0 / 1e6)
 }
