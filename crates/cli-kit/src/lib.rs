@@ -7,6 +7,8 @@
 //! A [`Listing`] prints a table or JSON. A [`Person`] confirms what widens an agent's reach.
 //! [`Keyboard`], [`wrap`] and [`diff_rows`] are for prompts that show untrusted text and take one key.
 //!
+//! On Linux with glibc, a program that uses this crate gets jemalloc as its allocator.
+//!
 //! ```
 //! use std::process::ExitCode;
 //!
@@ -35,6 +37,8 @@ mod call;
 mod completions;
 mod confirm;
 mod failure;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod heap;
 mod keyboard;
 mod listing;
 mod output;
