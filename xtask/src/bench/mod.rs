@@ -67,7 +67,7 @@ pub struct Options {
     /// Time only sync-mcp, beside a script of `git fetch` and `git push --mirror`.
     #[arg(long, conflicts_with_all = ["only", "changes", "server", "workspace"])]
     sync: bool,
-    /// Measure only the server's heap, over every kind of question on 50 copies of the --repo's.
+    /// Measure only the server's heap, over questions about 50 copies, of each --repo in turn.
     #[arg(long, requires = "repo", conflicts_with_all = ["suite", "changes", "workspace", "sync"])]
     memory: bool,
 }
