@@ -93,7 +93,7 @@ fn with_a_declining_app_only_the_apps_history_changes() {
 #[test]
 #[cfg(target_os = "linux")]
 fn while_changes_run_the_servers_system_calls_only_read() {
-    const READING: [&str; 13] = [
+    const READING: [&str; 14] = [
         "access",
         "faccessat",
         "faccessat2",
@@ -102,6 +102,7 @@ fn while_changes_run_the_servers_system_calls_only_read() {
         "newfstatat",
         "open",
         "openat",
+        "openat2",
         "readlink",
         "readlinkat",
         "stat",
