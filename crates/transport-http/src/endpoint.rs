@@ -14,6 +14,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 
+use crate::connections::Site;
 use crate::guard::Guard;
 use crate::reply::{self, Reply};
 use crate::sessions::Sessions;
@@ -26,26 +27,24 @@ pub(crate) struct Endpoint {
     sessions: Sessions,
 }
 
-impl Endpoint {
-    pub(crate) fn new(server: Server, guard: Guard) -> Self {
-        Self {
-            server: Arc::new(server),
-            guard,
-            sessions: Sessions::default(),
-        }
+impl Site for Endpoint {
+    /// Stands in for a session when the client has none.
+    type Connection = Session;
+
+    fn connect(&self) -> Session {
+        Session::new(&self.server)
     }
 
-    pub(crate) fn server(&self) -> &Arc<Server> {
-        &self.server
+    fn disconnect(&self, own_session: Session) {
+        own_session.close();
     }
 
-    pub(crate) async fn stop(&self) {
+    async fn stop(&self) {
         self.sessions.end_all();
         self.server.stop().await;
     }
 
-    /// `own_session` serves a request that names no session.
-    pub(crate) async fn answer(
+    async fn answer(
         &self,
         request: hyper::Request<hyper::body::Incoming>,
         own_session: &Session,
@@ -75,6 +74,16 @@ impl Endpoint {
                 refusal.headers_mut().insert(header::ALLOW, allowed);
                 refusal
             }
+        }
+    }
+}
+
+impl Endpoint {
+    pub(crate) fn new(server: Server, guard: Guard) -> Self {
+        Self {
+            server: Arc::new(server),
+            guard,
+            sessions: Sessions::default(),
         }
     }
 

@@ -10,8 +10,31 @@ use crate::reply::{self, Reply};
 
 const LOOPBACK_NAMES: [&str; 3] = ["127.0.0.1", "localhost", "[::1]"];
 
+/// Keeps out the web pages of other origins.
+pub(crate) struct OwnOrigins([String; 3]);
+
+impl OwnOrigins {
+    pub(crate) fn new(port: u16) -> Self {
+        Self(LOOPBACK_NAMES.map(|name| format!("http://{name}:{port}")))
+    }
+
+    /// Why the request is forbidden, if it is.
+    pub(crate) fn objection(&self, head: &Parts) -> Option<&'static str> {
+        let headers = &head.headers;
+        // A web page that has pointed its own name at 127.0.0.1 still sends that name.
+        let host = sole(headers, header::HOST).and_then(|host| host.parse().ok());
+        if !host.as_ref().is_some_and(is_loopback) || !head.uri.authority().is_none_or(is_loopback)
+        {
+            return Some("The Host header must be 127.0.0.1 or localhost.");
+        }
+        let is_own = |origin: &str| self.0.iter().any(|own| own.eq_ignore_ascii_case(origin));
+        (headers.contains_key(header::ORIGIN) && !sole(headers, header::ORIGIN).is_some_and(is_own))
+            .then_some("Requests from other origins are not served.")
+    }
+}
+
 pub(crate) struct Guard {
-    own_origins: [String; 3],
+    own_origins: OwnOrigins,
     accepts_token: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
@@ -21,31 +44,20 @@ impl Guard {
         accepts_token: impl Fn(&str) -> bool + Send + Sync + 'static,
     ) -> Self {
         Self {
-            own_origins: LOOPBACK_NAMES.map(|name| format!("http://{name}:{port}")),
+            own_origins: OwnOrigins::new(port),
             accepts_token: Box::new(accepts_token),
         }
     }
 
     pub(crate) fn refusal(&self, head: &Parts) -> Option<Reply> {
-        let headers = &head.headers;
-        // A web page that has pointed its own name at 127.0.0.1 still sends that name.
-        let host = sole(headers, header::HOST).and_then(|host| host.parse().ok());
-        if !host.as_ref().is_some_and(is_loopback) || !head.uri.authority().is_none_or(is_loopback)
-        {
-            let message = "The Host header must be 127.0.0.1 or localhost.";
-            return Some(reply::refusal(StatusCode::FORBIDDEN, message));
-        }
-        if headers.contains_key(header::ORIGIN)
-            && !sole(headers, header::ORIGIN).is_some_and(|origin| self.is_own(origin))
-        {
-            let message = "Requests from other origins are not served.";
+        if let Some(message) = self.own_origins.objection(head) {
             return Some(reply::refusal(StatusCode::FORBIDDEN, message));
         }
         if head.uri.path() != PATH {
             let message = format!("MCP is served at {PATH}.");
             return Some(reply::refusal(StatusCode::NOT_FOUND, &message));
         }
-        if !bearer_token(headers).is_some_and(&self.accepts_token) {
+        if !bearer_token(&head.headers).is_some_and(&self.accepts_token) {
             let message = "Send this server's current token as `Authorization: Bearer TOKEN`.";
             let mut refusal = reply::refusal(StatusCode::UNAUTHORIZED, message);
             let challenge = HeaderValue::from_static("Bearer");
@@ -53,10 +65,6 @@ impl Guard {
             return Some(refusal);
         }
         None
-    }
-
-    fn is_own(&self, origin: &str) -> bool {
-        (self.own_origins.iter()).any(|own| own.eq_ignore_ascii_case(origin))
     }
 }
 

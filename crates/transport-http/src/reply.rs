@@ -21,9 +21,16 @@ pub(crate) fn empty(status: StatusCode) -> Reply {
 }
 
 pub(crate) fn json(status: StatusCode, text: String) -> Reply {
+    typed(status, "application/json", text)
+}
+
+pub(crate) fn text(status: StatusCode, text: String) -> Reply {
+    typed(status, "text/plain; charset=utf-8", text)
+}
+
+fn typed(status: StatusCode, kind: &'static str, text: String) -> Reply {
     let mut reply = empty(status).map(|_| Full::from(text).boxed());
-    let json = HeaderValue::from_static("application/json");
-    reply.headers_mut().insert(CONTENT_TYPE, json);
+    (reply.headers_mut()).insert(CONTENT_TYPE, HeaderValue::from_static(kind));
     reply
 }
 

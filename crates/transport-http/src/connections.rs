@@ -1,0 +1,122 @@
+//! Accepts loopback connections and speaks HTTP/1 on them, until told to stop.
+
+use std::convert::Infallible;
+use std::io;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use gitward_mcp_protocol::serve;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::TcpStream;
+use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
+
+use crate::reply::Reply;
+
+/// Further connections wait in the listener's queue.
+const MAX_CONNECTIONS: u32 = 512;
+/// A connection that sends no request for this long gives up its place. Clients drop idle ones
+/// sooner, so none of them sends a request into a connection that is just being closed.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
+/// Accepting fails while the process is out of file descriptors; do not spin on that.
+const ACCEPT_RETRY: Duration = Duration::from_millis(50);
+/// How long the last answers get to reach their clients.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// Makes [`serve()`](crate::serve()) return. Clones share one request.
+#[derive(Clone, Debug, Default)]
+pub struct Shutdown(CancellationToken);
+
+impl Shutdown {
+    /// Stops accepting, cancels the calls under way and closes every connection.
+    pub fn request(&self) {
+        self.0.cancel();
+    }
+}
+
+/// What answers the requests on a listener.
+pub(crate) trait Site: Send + Sync + 'static {
+    /// What is kept for as long as one connection lasts.
+    type Connection: Send + Sync;
+
+    fn connect(&self) -> Self::Connection;
+
+    fn disconnect(&self, _connection: Self::Connection) {}
+
+    fn answer(
+        &self,
+        request: hyper::Request<Incoming>,
+        connection: &Self::Connection,
+    ) -> impl Future<Output = Reply> + Send;
+
+    /// Ends the work under way.
+    async fn stop(&self) {}
+}
+
+/// Blocks, and brings its own runtime.
+pub(crate) fn serve(site: impl Site, listener: TcpListener, shutdown: &Shutdown) -> io::Result<()> {
+    let address = listener.local_addr()?;
+    if !address.ip().is_loopback() {
+        let message = format!("{address} is not a loopback address; bind 127.0.0.1");
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, message));
+    }
+    listener.set_nonblocking(true)?;
+    let runtime = serve::runtime()?;
+    let outcome = runtime.block_on(accept_all(listener, Arc::new(site), shutdown));
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn accept_all(
+    listener: TcpListener,
+    site: Arc<impl Site>,
+    shutdown: &Shutdown,
+) -> io::Result<()> {
+    let listener = tokio::net::TcpListener::from_std(listener)?;
+    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+    let accepting = async {
+        loop {
+            let place = Arc::clone(&places).acquire_owned().await;
+            let Ok((stream, _)) = listener.accept().await else {
+                tokio::time::sleep(ACCEPT_RETRY).await;
+                continue;
+            };
+            let connection = converse(stream, Arc::clone(&site), shutdown.clone());
+            tokio::spawn(async move {
+                connection.await;
+                drop(place);
+            });
+        }
+    };
+    shutdown.0.run_until_cancelled(accepting).await;
+    drop(listener);
+    site.stop().await;
+    let _ = tokio::time::timeout(FLUSH_TIMEOUT, places.acquire_many(MAX_CONNECTIONS)).await;
+    Ok(())
+}
+
+async fn converse(stream: TcpStream, site: Arc<impl Site>, shutdown: Shutdown) {
+    // Without this a small answer can wait 40 ms. Failing to set it costs only that.
+    let _ = stream.set_nodelay(true);
+    let kept = site.connect();
+    let service =
+        service_fn(|request| async { Ok::<_, Infallible>(site.answer(request, &kept).await) });
+    let mut connection = Box::pin(
+        http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(IDLE_TIMEOUT)
+            .serve_connection(TokioIo::new(stream), service),
+    );
+    let ended = shutdown.0.run_until_cancelled(connection.as_mut()).await;
+    if ended.is_none() {
+        connection.as_mut().graceful_shutdown();
+        // A connection's failure concerns only its client.
+        let _ = connection.as_mut().await;
+    }
+    drop(connection);
+    site.disconnect(kept);
+}
