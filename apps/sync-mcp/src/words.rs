@@ -3,7 +3,6 @@
 use gitward_cli_kit::{Failure, Listing, print_line, visible};
 use gitward_repo_sync::{Error, Language, Message};
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use serde::Serialize;
 
 pub fn language() -> Language {
@@ -41,7 +40,7 @@ pub fn print_list<T: Serialize, const COLUMNS: usize>(
 /// Epoch milliseconds, in the user's zone.
 pub fn local_time(milliseconds: Option<i64>) -> String {
     match milliseconds.map(Timestamp::from_millisecond) {
-        Some(Ok(at)) => (at.to_zoned_datetime(TimeZone::system()).strftime("%F %T")).to_string(),
+        Some(Ok(at)) => gitward_host::local_time(at),
         _ => "-".to_owned(),
     }
 }

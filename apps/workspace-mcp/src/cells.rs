@@ -1,18 +1,10 @@
 //! Values as they appear in a table.
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
 const SHORT_TEXT: usize = 40;
 
 /// An RFC 3339 time, in the user's zone.
 pub fn local_time(time: &str) -> String {
-    let local = |at: Timestamp| {
-        at.to_zoned_datetime(TimeZone::system())
-            .strftime("%F %T")
-            .to_string()
-    };
-    time.parse().map_or_else(|_| time.to_owned(), local)
+    (time.parse()).map_or_else(|_| time.to_owned(), gitward_host::local_time)
 }
 
 /// The start of a text's first line.

@@ -18,6 +18,7 @@
 
 mod atomic;
 mod cancel;
+mod clock;
 mod folder;
 mod lock;
 mod notify;
@@ -26,6 +27,7 @@ mod visible;
 
 pub use atomic::{Access, write_atomic};
 pub use cancel::Cancel;
+pub use clock::local_time;
 pub use folder::{expand_home, resolve_folder, resolve_path};
 pub use lock::FileLock;
 pub use notify::notify;
