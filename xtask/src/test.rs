@@ -48,7 +48,7 @@ pub fn run() -> Result<()> {
             "Skipped the tests that use the Python SDK, listed as ignored: {name} is missing."
         );
     }
-    for program in ["git-lfs", "strace", "zsh", "fish"] {
+    for program in ["chromedriver", "git-lfs", "strace", "zsh", "fish"] {
         if !succeeds(program, &["--version"]) {
             println!("Skipped any tests that run {program}, listed as passed: it is missing.");
         }

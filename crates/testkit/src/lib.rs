@@ -9,6 +9,7 @@
 //! - [`Tangle`] is a seeded worktree with work in progress, and [`Snapshot`] all that undoing a
 //!   change there has to bring back.
 //! - [`GitHttp`] and [`GitDaemon`] serve the repositories of a sandbox on loopback.
+//! - [`Browser`] is headless Chromium, to click through a console.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
@@ -32,6 +33,7 @@
     reason = "tests start programs directly, and fail by panicking"
 )]
 
+mod browser;
 mod client;
 mod fingerprint;
 mod history;
@@ -45,6 +47,7 @@ mod tangle;
 #[cfg(unix)]
 mod terminal;
 
+pub use browser::Browser;
 pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
 pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};

@@ -7,10 +7,10 @@ use cargo_metadata::{Dependency, DependencyKind, Metadata, MetadataCommand, Pack
 /// From the top down.
 const LAYERS: [&[&str]; 6] = [
     &["approval-mcp", "workspace-mcp", "sync-mcp"],
-    &["cli-kit"],
+    &["console", "cli-kit"],
     DOMAIN,
     &["core-git", "transport-stdio", "transport-http"],
-    &["mcp-protocol", "store"],
+    &["mcp-protocol", "client-config", "store"],
     &["host"],
 ];
 const DOMAIN: &[&str] = &["change-approval", "worktree-hooks", "repo-sync"];

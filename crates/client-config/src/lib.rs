@@ -1,0 +1,1 @@
+//! Edits the configuration files of MCP clients.

@@ -1,0 +1,57 @@
+//! The few words that the shell says by itself.
+
+/// A language that the shell speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    /// English.
+    English,
+    /// Simplified Chinese.
+    Chinese,
+}
+
+pub(crate) struct Words {
+    pub tag: &'static str,
+    pub skip: &'static str,
+    pub copy: &'static str,
+    pub copied: &'static str,
+    pub cancel: &'static str,
+    pub dismiss: &'static str,
+    pub failed: &'static str,
+    pub offline: &'static str,
+    pub locked: &'static str,
+    pub how_to_enter: &'static str,
+    pub retry: &'static str,
+}
+
+impl Language {
+    pub(crate) fn words(self) -> &'static Words {
+        match self {
+            Self::English => &Words {
+                tag: "en",
+                skip: "Skip to the content",
+                copy: "Copy",
+                copied: "Copied",
+                cancel: "Cancel",
+                dismiss: "Dismiss",
+                failed: "This page cannot be shown",
+                offline: "The server has stopped, so this page is out of date. Start it again and open its new address.",
+                locked: "This console is locked",
+                how_to_enter: "Open the address that the server printed when it started, or run:",
+                retry: "Try again",
+            },
+            Self::Chinese => &Words {
+                tag: "zh-Hans",
+                skip: "跳到正文",
+                copy: "复制",
+                copied: "已复制",
+                cancel: "取消",
+                dismiss: "关闭",
+                failed: "无法显示此页面",
+                offline: "服务已停止，此页面不再更新。请重新启动服务并打开新的地址。",
+                locked: "控制台已锁定",
+                how_to_enter: "请打开服务启动时输出的地址，或运行：",
+                retry: "重试",
+            },
+        }
+    }
+}
