@@ -2,6 +2,7 @@
 
 mod app;
 mod backups;
+mod connecting;
 mod describe;
 mod policy;
 mod prompt;
@@ -51,6 +52,8 @@ enum Command {
     Requests(requests::Command),
     #[command(flatten)]
     Backups(backups::Command),
+    #[command(flatten)]
+    Connecting(connecting::Command),
     /// Run one tool, with the same checks as for a client, and print its result
     Call {
         #[command(flatten)]
@@ -83,6 +86,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Some(Command::Policy(command)) => command.run(),
         Some(Command::Requests(command)) => command.run(),
         Some(Command::Backups(command)) => command.run(),
+        Some(Command::Connecting(command)) => command.run(allowed),
         Some(Command::Call { call, allow, more }) => {
             allowed.extend(allow.into_iter().chain(more));
             if allowed.is_empty() {

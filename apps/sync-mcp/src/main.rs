@@ -1,6 +1,7 @@
 //! An MCP server that mirrors git repositories to backups.
 
 mod app;
+mod connecting;
 mod dry_run;
 mod kept;
 mod progress;
@@ -39,6 +40,8 @@ enum Cli {
     App(app::App),
     #[command(flatten)]
     Serving(serving::Command),
+    #[command(flatten)]
+    Connecting(connecting::Command),
     Completions(Completions),
 }
 
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Cli::Reports(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
         Cli::Kept(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
         Cli::App(app) => with_mirrors(Options::default(), |mirrors| app.run(mirrors)),
+        Cli::Connecting(command) => command.run(),
         Cli::Serving(command) => command.run(),
         Cli::Completions(completions) => completions.run::<Cli>(),
     })

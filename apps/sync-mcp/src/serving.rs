@@ -14,7 +14,7 @@ pub enum Command {
     Mcp {
         /// The key that `sync-mcp key` prints
         #[arg(long, value_name = "KEY")]
-        #[arg(env = "GIT_REPO_SYNC_API_KEY", hide_env_values = true)]
+        #[arg(env = gitward_repo_sync::KEY_VARIABLE, hide_env_values = true)]
         api_key: Option<String>,
         /// Let this server push to a host and owner, such as example.com/alice
         #[arg(long, value_name = "PREFIX", num_args = 1.., value_parser = parse_prefix)]

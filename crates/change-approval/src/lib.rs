@@ -35,6 +35,7 @@
 mod app;
 mod client;
 mod encoding;
+mod entry;
 mod error;
 mod link;
 mod policy;
@@ -46,6 +47,7 @@ pub mod tools;
 
 pub use app::{App, AppOptions, MOST_OPEN_REQUESTS};
 pub use client::AppClient;
+pub use entry::{ENTRY_NAME, allowed_by, client_entry};
 pub use error::{Error, Failure, Result};
 pub use policy::{Policy, Scope};
 pub use proposal::Proposal;

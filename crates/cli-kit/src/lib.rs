@@ -1,8 +1,8 @@
 //! What the gitward command lines share.
 //!
-//! [`Call`] and [`Completions`] are subcommands to put in a clap enum. A `main` returns through
-//! [`finish`], which prints a [`Failure`] with its hint and picks the exit code. Output goes through
-//! [`print_line`], for which a closed pipe is no error.
+//! [`Call`], [`Connect`], [`Disconnect`], [`Config`] and [`Completions`] are subcommands to put in a
+//! clap enum. A `main` returns through [`finish`], which prints a [`Failure`] with its hint and picks
+//! the exit code. Output goes through [`print_line`], for which a closed pipe is no error.
 //!
 //! A [`Listing`] prints a table or JSON. A [`Person`] confirms what widens an agent's reach.
 //! [`Keyboard`], [`wrap`] and [`diff_rows`] are for prompts that show untrusted text and take one key.
@@ -36,6 +36,7 @@
 mod call;
 mod completions;
 mod confirm;
+mod connect;
 mod failure;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
@@ -47,6 +48,7 @@ mod text;
 pub use call::Call;
 pub use completions::Completions;
 pub use confirm::Person;
+pub use connect::{Config, Connect, Disconnect, Notice, Outcome, Target, client_parser};
 pub use console::{Style, style};
 pub use failure::{Failure, finish};
 pub use gitward_host::{visible, visible_lines};

@@ -71,5 +71,5 @@ pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};
 pub use repo::{Access, Engine, EngineOptions, Location, Repo};
 pub use status::{PorcelainEntry, Status};
-pub use worktree::Included;
+pub use worktree::{GitFacts, Included};
 pub use worktrees::{Worktree, printed_folder};

@@ -17,7 +17,7 @@ pub enum Access {
 /// Replaces the content of `path` so that a reader, or a crash, sees all of the old or all of the
 /// new. A symlink stays a symlink: the file that it names is written, even if it is new.
 pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> io::Result<()> {
-    let path = follow_links(std::path::absolute(path)?)?;
+    let path = symlink_chain(path)?.pop().unwrap_or_default();
     let folder = path.parent().ok_or(io::ErrorKind::IsADirectory)?;
     let kept_permissions = match access {
         Access::Unchanged => fs::metadata(&path).ok().map(|old| old.permissions()),
@@ -40,10 +40,14 @@ pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> io::Result<(
     Ok(())
 }
 
-fn follow_links(mut path: PathBuf) -> io::Result<PathBuf> {
-    for _ in 0..MAX_LINKS {
+/// `path` made absolute, then each path that its symlinks lead to. The last need not exist.
+pub fn symlink_chain(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut path = std::path::absolute(path)?;
+    let mut chain = Vec::new();
+    while chain.len() < MAX_LINKS {
+        chain.push(path.clone());
         if !path.is_symlink() {
-            return Ok(path);
+            return Ok(chain);
         }
         let target = fs::read_link(&path)?;
         path.pop();

@@ -1,3 +1,4 @@
+use gitward_client_config::Error as ClientError;
 use gitward_core_git::git_program::GitError;
 use gitward_core_git::mirror::{LfsError, MirrorError};
 
@@ -18,6 +19,8 @@ pub enum Error {
     NotReady(Message),
     /// A source, a target or the relay failed.
     Mirror(#[from] MirrorError),
+    /// A client's configuration could not be read or changed.
+    Client(#[from] ClientError),
     /// The state folder failed.
     Store(#[from] gitward_store::Error),
     /// The database failed.
@@ -34,6 +37,7 @@ impl Error {
             Self::NotFound(_) => "not_found",
             Self::NotReady(_) => "not_ready",
             Self::Mirror(error) => error.code(),
+            Self::Client(error) => error.code(),
             Self::Store(error) => error.code(),
             Self::Database(_) | Self::Io(_) => "state_unavailable",
         }
@@ -46,6 +50,7 @@ impl Error {
                 message.clone()
             }
             Self::Mirror(error) => describe(error),
+            Self::Client(error) => describe_client(error),
             Self::Store(gitward_store::Error::NewerDatabase { path, .. }) => {
                 say("newer_database").with("path", path.display())
             }
@@ -71,5 +76,20 @@ fn describe(error: &MirrorError) -> Message {
         MirrorError::Lfs(LfsError::NotOffered(url)) => say("lfs_not_offered").with("url", url),
         MirrorError::Lfs(LfsError::Damaged(oid)) => say("lfs_damaged").with("oid", oid),
         other => say("git_failed").with("reason", other.to_string().trim_end_matches('.')),
+    }
+}
+
+fn describe_client(error: &ClientError) -> Message {
+    match error {
+        ClientError::Unparsable {
+            path,
+            line,
+            problem,
+        } => say("client_file_unparsable")
+            .with("path", path.display())
+            .with("line", line)
+            .with("reason", problem),
+        ClientError::Tracked(path) => say("client_file_tracked").with("path", path.display()),
+        other => say("client_file_failed").with("reason", other),
     }
 }

@@ -33,6 +33,7 @@
 mod check;
 mod consent;
 mod db;
+mod entry;
 mod error;
 mod foreground;
 mod kept;
@@ -55,6 +56,7 @@ mod view;
 
 pub use check::{Concern, Finding};
 pub use consent::TargetPrefix;
+pub use entry::{ENTRY_NAME, KEY_VARIABLE, client_entry};
 pub use error::{Error, Result};
 pub use foreground::Choice;
 pub use kept::{KeptTip, Restored};

@@ -35,6 +35,7 @@
 
 mod browser;
 mod client;
+pub mod configured;
 mod fingerprint;
 mod history;
 pub mod oracle;

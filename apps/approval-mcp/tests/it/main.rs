@@ -4,7 +4,10 @@
 
 #[cfg(unix)]
 mod changes;
+#[cfg(unix)]
+mod client_files;
 mod command_line;
+mod connecting;
 mod never_stale;
 mod paging;
 mod reading;

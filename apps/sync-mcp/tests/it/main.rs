@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod commands;
+mod connecting;
 #[cfg(unix)]
 mod processes;
 mod serving;

@@ -5,6 +5,7 @@
 
 mod addable;
 mod attributes;
+mod client_files;
 mod compare;
 mod convert;
 pub(crate) mod disk;
@@ -26,6 +27,7 @@ use parking_lot::Mutex;
 
 pub(crate) use addable::Addable;
 pub(crate) use attributes::{Attributes, PathAttributes};
+pub use client_files::GitFacts;
 pub(crate) use compare::Pending;
 pub use included::Included;
 pub(crate) use index::Index;

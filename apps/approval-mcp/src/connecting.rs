@@ -1,0 +1,107 @@
+//! Putting this server in a client's configuration.
+
+use std::path::{Path, PathBuf};
+
+use gitward_change_approval::{ENTRY_NAME, allowed_by, client_entry};
+use gitward_cli_kit::{Config, Connect, Disconnect, Failure, Notice, print_line, visible};
+use gitward_client_config::{Clients, Home, Place, Scope};
+use gitward_core_git::{Access, Engine, GitFacts};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Add this server to a client's configuration
+    Connect {
+        #[command(flatten)]
+        connect: Connect,
+        #[command(flatten)]
+        allow: Allow,
+    },
+    Disconnect(Disconnect),
+    /// Print this server's entry, for any other client
+    Config {
+        #[command(flatten)]
+        config: Config,
+        #[command(flatten)]
+        allow: Allow,
+    },
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Allow {
+    /// A folder whose repositories may be used [default: the current project]
+    // One value, so that `connect --allow DIR CLIENT` leaves the client alone.
+    #[arg(long, value_name = "DIR")]
+    allow: Vec<PathBuf>,
+    /// The rest of a closing `--allow A B`.
+    #[arg(hide = true, requires = "allow", value_name = "DIR")]
+    more: Vec<PathBuf>,
+}
+
+impl Allow {
+    /// These folders and those named `earlier` on the command line, resolved.
+    fn resolve(self, earlier: Vec<PathBuf>) -> Result<Vec<PathBuf>, Failure> {
+        let typed = [earlier, self.allow, self.more].concat();
+        let access = Access::new(Engine::new(crate::one_question()), &typed)
+            .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))?;
+        Ok(access.folders().to_vec())
+    }
+}
+
+impl Command {
+    pub fn run(self, allowed: Vec<PathBuf>) -> Result<(), Failure> {
+        let git = GitFacts::default();
+        let here = gitward_host::resolve_folder(Path::new("."))
+            .map_err(Failure::io("find the current folder"))?;
+        let project = git.project_around(&here);
+        let clients = || Ok(Clients::new(Home::from_env()?, git.clone()));
+        match self {
+            Self::Connect {
+                connect: Connect { target },
+                allow,
+            } => {
+                let mut allowed = allow.resolve(allowed)?;
+                let notices = clients().and_then(|clients| {
+                    let place = target.place(&clients, &project, target.client.usual_scope())?;
+                    if allowed.is_empty() {
+                        allowed = default_folders(&place, project)?;
+                    }
+                    Connect::run(&clients, &place, &client_entry(&allowed)?)
+                });
+                (notices.map_err(Failure::client)?.iter()).try_for_each(Notice::print)?;
+                (allowed.iter()).try_for_each(|folder| {
+                    print_line(visible(&format!("Allowed: {}", folder.display())))
+                })
+            }
+            Self::Disconnect(disconnect) => {
+                let usual = disconnect.target.client.usual_scope();
+                let notices = clients()
+                    .and_then(|clients| disconnect.run(&clients, &project, usual, ENTRY_NAME));
+                (notices.map_err(Failure::client)?.iter()).try_for_each(Notice::print)
+            }
+            Self::Config { config, allow } => {
+                let mut allowed = allow.resolve(allowed)?;
+                if allowed.is_empty() {
+                    allowed.push(project);
+                }
+                config.run(&client_entry(&allowed).map_err(Failure::client)?)
+            }
+        }
+    }
+}
+
+/// The project. One user-level entry serves every project, so there the others stay allowed. A
+/// project's file is not believed: it may have come with the folder.
+fn default_folders(place: &Place, project: PathBuf) -> gitward_client_config::Result<Vec<PathBuf>> {
+    let old = place
+        .file
+        .read(ENTRY_NAME)?
+        .filter(|_| place.scope == Scope::User);
+    let mut folders = old.as_ref().map(allowed_by).unwrap_or_default();
+    // The server does not start with a folder that is gone.
+    folders.retain(|folder| gitward_host::resolve_folder(folder).is_ok());
+    if !folders.iter().any(|folder| project.starts_with(folder)) {
+        folders.push(project);
+    }
+    Ok(folders)
+}
