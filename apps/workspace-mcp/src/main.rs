@@ -1,6 +1,7 @@
 //! An MCP server that gives each agent a git worktree.
 
 mod cells;
+mod clients;
 mod consent;
 mod hooks;
 mod overview;
@@ -43,6 +44,8 @@ enum WorkspaceCommand {
     #[command(flatten)]
     Serving(serving::Command),
     #[command(flatten)]
+    Clients(clients::Command),
+    #[command(flatten)]
     Overview(overview::Command),
     #[command(flatten)]
     Worktrees(worktrees::Command),
@@ -68,6 +71,7 @@ fn run(command: WorkspaceCommand, folder: &Path) -> Result<(), Failure> {
     let folder = &gitward_host::resolve_folder(folder).map_err(Failure::io("find the folder"))?;
     let outcome = match command {
         WorkspaceCommand::Serving(command) => command.run(&workspace),
+        WorkspaceCommand::Clients(command) => command.run(&workspace),
         WorkspaceCommand::Overview(command) => command.run(&workspace),
         WorkspaceCommand::Worktrees(command) => command.run(&workspace, folder),
         WorkspaceCommand::Trash(command) => command.run(&workspace),

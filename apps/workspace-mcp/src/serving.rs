@@ -1,11 +1,14 @@
 //! The ways in which agents reach the tools.
 
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
 use gitward_cli_kit::{Call, Failure, on_termination, print_line, print_note, visible};
+use gitward_console::workspace::EndpointSwitch;
 use gitward_mcp_protocol::{CallContext, Server, ToolSet};
-use gitward_transport_http::Shutdown;
-use gitward_worktree_hooks::{Permission, ReportFeed, Workspace, tools};
+use gitward_worktree_hooks::{Permission, ReportFeed, Workspace, endpoint_url, tools};
+
+use crate::clients::warn_of_stale_entries;
 
 const INSTRUCTIONS: &str = "A workspace is one git repository with a worktree for each agent. \
     Get your own with create_worktree, and call report_session_done when you have finished. \
@@ -60,45 +63,54 @@ impl Grant {
 impl Command {
     pub fn run(self, workspace: &Workspace) -> Result<(), Failure> {
         match self {
-            Self::Serve { port, grant } => serve(workspace, grant.server(workspace), port),
+            Self::Serve { port, grant } => serve(workspace, grant, port),
             Self::Stdio(grant) => gitward_transport_stdio::serve(grant.server(workspace))
                 .map_err(Failure::io("serve on stdio")),
             Self::Call { call, grant } => call.run(&grant.tools(workspace), CallContext::default()),
             Self::Token { rotate: false } => print_line(workspace.token()?),
-            Self::Token { rotate: true } => print_line(workspace.rotate_token()?),
+            Self::Token { rotate: true } => {
+                let token = workspace.rotate_token()?;
+                warn_of_stale_entries(workspace);
+                print_line(token)
+            }
         }
     }
 }
 
-fn serve(workspace: &Workspace, server: Server, port: Option<u16>) -> Result<(), Failure> {
-    let endpoint = workspace.listen(port)?;
-    if let Some(usual) = endpoint.instead_of {
-        let port = endpoint.port;
+fn serve(workspace: &Workspace, grant: Grant, port: Option<u16>) -> Result<(), Failure> {
+    let (reports, termination) = (workspace.follow_reports()?, termination()?);
+    let served = workspace.clone();
+    let switch = EndpointSwitch::new(workspace, move || grant.server(&served))?;
+    let listening = match port {
+        Some(port) => switch.turn_on_at(port)?,
+        None => switch.turn_on()?,
+    };
+    if let Some(usual) = listening.instead_of {
+        let port = listening.port;
         print_note(format_args!(
             "Port {usual} is taken, so this workspace uses {port} from now on."
         ));
     }
-    let (reports, shutdown) = (workspace.follow_reports()?, shutdown_on_signal()?);
-    print_line(format_args!("Endpoint: {}", endpoint.url()))?;
+    warn_of_stale_entries(workspace);
+    print_line(format_args!("Endpoint: {}", endpoint_url(listening.port)))?;
     thread::spawn(|| gitward_cli_kit::finish(print_reports(reports)));
-    let token = endpoint.token.clone();
-    let accepts = move |presented: &str| token.matches(presented);
-    gitward_transport_http::serve(server, endpoint.listener, accepts, &shutdown)
-        .map_err(Failure::io("serve on HTTP"))
+    let _ = termination.recv();
+    switch.turn_off();
+    Ok(())
 }
 
-/// The first signal leaves time for running hooks; the second does not.
-fn shutdown_on_signal() -> Result<Shutdown, Failure> {
-    let shutdown = Shutdown::default();
-    let mut unused = Some(shutdown.clone());
+/// Hears of the first signal, which leaves time for running hooks; the second does not.
+fn termination() -> Result<Receiver<()>, Failure> {
+    let (sender, receiver) = mpsc::channel();
+    let mut unused = Some(sender);
     on_termination(move || match unused.take() {
-        Some(shutdown) => {
+        Some(sender) => {
             print_note("Stopping once running hooks are over. Ctrl-C again stops at once.");
-            shutdown.request();
+            let _ = sender.send(());
         }
         None => std::process::exit(1),
     })?;
-    Ok(shutdown)
+    Ok(receiver)
 }
 
 fn print_reports(mut feed: ReportFeed) -> Result<(), Failure> {

@@ -41,6 +41,8 @@ mod product;
 mod routes;
 pub mod ui;
 mod words;
+#[cfg(feature = "workspace")]
+pub mod workspace;
 
 pub use console::Console;
 pub use error::Error;

@@ -10,6 +10,7 @@
 //!   change there has to bring back.
 //! - [`GitHttp`] and [`GitDaemon`] serve the repositories of a sandbox on loopback.
 //! - [`Browser`] is headless Chromium, to click through a console.
+//! - [`binary()`] finds any of the three products, for a test that spans them.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
@@ -33,6 +34,7 @@
     reason = "tests start programs directly, and fail by panicking"
 )]
 
+mod binary;
 mod browser;
 mod client;
 pub mod configured;
@@ -48,6 +50,7 @@ mod tangle;
 #[cfg(unix)]
 mod terminal;
 
+pub use binary::binary;
 pub use browser::Browser;
 pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
 pub use fingerprint::Fingerprint;

@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use gitward_mcp_protocol::serve;
@@ -57,8 +58,39 @@ pub(crate) trait Site: Send + Sync + 'static {
     async fn stop(&self) {}
 }
 
+/// A server on a thread of its own. Dropping it stops the server as a [`Shutdown`] does, and waits
+/// for that.
+#[must_use]
+pub struct Serving {
+    shutdown: Shutdown,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Serving {
+    fn drop(&mut self) {
+        self.shutdown.request();
+        let _ = self.thread.take().map(JoinHandle::join);
+    }
+}
+
 /// Blocks, and brings its own runtime.
 pub(crate) fn serve(site: impl Site, listener: TcpListener, shutdown: &Shutdown) -> io::Result<()> {
+    prepare(site, listener, shutdown.clone()).map(|run| run())
+}
+
+pub(crate) fn spawn(site: impl Site, listener: TcpListener) -> io::Result<Serving> {
+    let shutdown = Shutdown::default();
+    let run = prepare(site, listener, shutdown.clone())?;
+    let thread = Some(thread::Builder::new().name("http".into()).spawn(run)?);
+    Ok(Serving { shutdown, thread })
+}
+
+/// Does all that can fail, and returns the rest.
+fn prepare(
+    site: impl Site,
+    listener: TcpListener,
+    shutdown: Shutdown,
+) -> io::Result<impl FnOnce() + Send + 'static> {
     let address = listener.local_addr()?;
     if !address.ip().is_loopback() {
         let message = format!("{address} is not a loopback address; bind 127.0.0.1");
@@ -66,17 +98,14 @@ pub(crate) fn serve(site: impl Site, listener: TcpListener, shutdown: &Shutdown)
     }
     listener.set_nonblocking(true)?;
     let runtime = serve::runtime()?;
-    let outcome = runtime.block_on(accept_all(listener, Arc::new(site), shutdown));
-    runtime.shutdown_background();
-    outcome
+    let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+    Ok(move || {
+        runtime.block_on(accept_all(listener, Arc::new(site), &shutdown));
+        runtime.shutdown_background();
+    })
 }
 
-async fn accept_all(
-    listener: TcpListener,
-    site: Arc<impl Site>,
-    shutdown: &Shutdown,
-) -> io::Result<()> {
-    let listener = tokio::net::TcpListener::from_std(listener)?;
+async fn accept_all(listener: tokio::net::TcpListener, site: Arc<impl Site>, shutdown: &Shutdown) {
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
     let accepting = async {
         loop {
@@ -96,7 +125,6 @@ async fn accept_all(
     drop(listener);
     site.stop().await;
     let _ = tokio::time::timeout(FLUSH_TIMEOUT, places.acquire_many(MAX_CONNECTIONS)).await;
-    Ok(())
 }
 
 async fn converse(stream: TcpStream, site: Arc<impl Site>, shutdown: Shutdown) {

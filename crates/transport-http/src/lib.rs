@@ -30,7 +30,7 @@ use std::net::TcpListener;
 
 use gitward_mcp_protocol::Server;
 
-pub use crate::connections::Shutdown;
+pub use crate::connections::{Serving, Shutdown};
 use crate::endpoint::Endpoint;
 use crate::guard::Guard;
 
@@ -49,4 +49,14 @@ pub fn serve(
 ) -> io::Result<()> {
     let guard = Guard::new(listener.local_addr()?.port(), accepts_token);
     connections::serve(Endpoint::new(server, guard), listener, shutdown)
+}
+
+/// Like [`serve()`], on a thread of its own, until the result is dropped.
+pub fn spawn(
+    server: Server,
+    listener: TcpListener,
+    accepts_token: impl Fn(&str) -> bool + Send + Sync + 'static,
+) -> io::Result<Serving> {
+    let guard = Guard::new(listener.local_addr()?.port(), accepts_token);
+    connections::spawn(Endpoint::new(server, guard), listener)
 }

@@ -62,6 +62,7 @@ pub struct Created {
 enum Progress {
     HooksStarted(Arc<Runs>),
     Made(Copied),
+    Noted(Vec<String>),
     Finished(Result<()>),
 }
 
@@ -149,6 +150,7 @@ impl Workspace {
             false => self.copy_included(&plan.path)?,
         };
         pending.keep()?;
+        let _ = progress.send(Progress::Noted(self.update_entries_in(Some(&plan.path))));
         let _ = progress.send(Progress::Made(copied));
         start_hooks(Trigger::AfterWorktreeCreate, RepoFile::Folder(&plan.path))?.wait(None);
         Ok(())
@@ -163,6 +165,7 @@ impl Workspace {
         deadline: Option<Instant>,
     ) -> Result<Created> {
         let (mut runs, mut made, mut is_finished) = (Vec::new(), None, false);
+        let mut notes = Vec::new();
         while !is_finished && deadline.is_none_or(|deadline| Instant::now() < deadline) {
             if self.cancel.is_cancelled() {
                 stop.cancel();
@@ -170,15 +173,16 @@ impl Workspace {
             match progress.recv_timeout(TICK) {
                 Ok(Progress::HooksStarted(started)) => runs.push(started),
                 Ok(Progress::Made(copied)) => made = Some(copied),
+                Ok(Progress::Noted(more)) => notes.extend(more),
                 Ok(Progress::Finished(result)) => is_finished = result.map(|()| true)?,
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Err(git::Error::Cancelled.into()),
             }
         }
-        let mut notes = match &made {
-            Some(copied) => copied.unreadable.clone(),
-            None => vec![NOT_THERE_YET.to_owned()],
-        };
+        match &made {
+            Some(copied) => notes.extend_from_slice(&copied.unreadable),
+            None => notes.push(NOT_THERE_YET.to_owned()),
+        }
         if plan.is_foreign {
             notes.push(format!(
                 "No hook was run and nothing in .worktreeinclude was copied: {FOREIGN}."

@@ -61,6 +61,9 @@ pub enum Error {
         /// The system's reason.
         source: io::Error,
     },
+    /// A client's file could not be used.
+    #[error(transparent)]
+    Client(#[from] gitward_client_config::Error),
     /// A hook or its file is at fault.
     #[error(transparent)]
     Hook(#[from] crate::hooks::HookError),
@@ -101,6 +104,7 @@ impl Error {
             Self::Reports(_) => "state_unavailable",
             Self::Port { .. } => "port_unavailable",
             Self::Write { .. } => "io_error",
+            Self::Client(error) => error.code(),
             Self::Hook(error) => error.code(),
             Self::Removal(error) => error.code(),
             Self::Change(error) => error.code(),
@@ -126,6 +130,7 @@ impl Error {
             Self::Reports(_) => "Check the free space in the state folder, and try again.",
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
+            Self::Client(error) => error.hint(),
             Self::Hook(error) => error.hint(),
             Self::Removal(error) => error.hint(),
             Self::Change(error) => error.hint(),

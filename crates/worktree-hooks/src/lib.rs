@@ -9,7 +9,8 @@
 //! - [`Workspace::predict_conflicts`] tells who will collide with whom.
 //! - [`Workspace::permit`] and [`Workspace::require`] govern what agents may do.
 //! - [`Workspace::report_session_done`] stores a report, and [`Workspace::follow_reports`] awaits them.
-//! - [`Workspace::listen`] and [`Workspace::token`] are what an HTTP server for it needs.
+//! - [`Workspace::claim_server`] and [`Workspace::token`] are what an HTTP server for it needs.
+//! - [`Workspace::connect`] gives an MCP client an entry for that server, and keeps it current.
 //! - With the `mcp` feature, `tools::all` offers the same calls as MCP tools.
 //!
 //! ```
@@ -27,6 +28,7 @@
 
 mod caller;
 mod changes;
+mod clients;
 mod create;
 mod endpoint;
 mod error;
@@ -49,8 +51,9 @@ mod workspace;
 
 pub use caller::Caller;
 pub use changes::{DiffRequest, FileStatus, StatusRequest, WorktreeDiff, WorktreeStatus};
+pub use clients::{Connected, Connection, ENTRY_NAME, EntryState, Route};
 pub use create::{CreateRequest, Created};
-pub use endpoint::{Endpoint, default_port};
+pub use endpoint::{Endpoint, ServerClaim, ServerState, default_port, endpoint_url};
 pub use error::{Error, Result};
 pub use glance::Glance;
 pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, WorkspaceInfo};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use gitward_client_config::Home;
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::{self as git, Engine, Repo, Worktree, printed_folder};
 use gitward_host::{Access, Cancel, resolve_folder, resolve_path, write_atomic};
@@ -18,7 +19,9 @@ pub(crate) const OWN_FOLDER: &str = ".sproutgit";
 /// A repository with all its worktrees. Clones share what has been read.
 #[derive(Clone)]
 pub struct Workspace {
-    engine: Engine,
+    pub(crate) engine: Engine,
+    /// Where user-level client files are, if not where the environment says.
+    pub(crate) home: Option<Home>,
     pub(crate) git: GitProgram,
     pub(crate) state: StateDir,
     /// Granted for this run, besides what is stored.
@@ -48,6 +51,7 @@ impl Workspace {
             .filter(|_| main.ends_with(BARE_ROOT));
         Ok(Self {
             engine,
+            home: None,
             git: GitProgram::default(),
             state,
             permitted: Vec::new(),
@@ -71,6 +75,13 @@ impl Workspace {
     #[must_use]
     pub fn with_git(self, git: GitProgram) -> Self {
         Self { git, ..self }
+    }
+
+    /// The same workspace, with clients' user-level files in `home`.
+    #[must_use]
+    pub fn with_home(self, home: Home) -> Self {
+        let home = Some(home);
+        Self { home, ..self }
     }
 
     /// `.sproutgit`, created if need be. It ignores itself, so it never shows in `git status`.
@@ -100,6 +111,15 @@ impl Workspace {
     pub(crate) fn state_name(&self, file: &str) -> PathBuf {
         let id = hex::encode(&digest(&self.path)[..16]);
         ["workspaces", &id, file].iter().collect()
+    }
+
+    /// Where each other workspace would have its state file of this name.
+    pub(crate) fn state_files_of_others(&self, file: &str) -> impl Iterator<Item = PathBuf> {
+        let own = self.state.path().join(self.state_name(file));
+        let workspaces = own.ancestors().nth(2).map(Path::read_dir);
+        (workspaces.into_iter().flatten().flatten().flatten())
+            .map(move |workspace| workspace.path().join(file))
+            .filter(move |other| *other != own)
     }
 
     /// Opens the main checkout, or the bare repository.

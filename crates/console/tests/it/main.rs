@@ -4,6 +4,8 @@
 
 mod gate;
 mod shell;
+#[cfg(feature = "workspace")]
+mod switch;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};

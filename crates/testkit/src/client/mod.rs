@@ -1,5 +1,6 @@
 //! A small blocking MCP client.
 
+mod entry;
 mod http;
 mod pages;
 pub mod sdk;

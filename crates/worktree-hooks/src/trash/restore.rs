@@ -55,6 +55,7 @@ impl Workspace {
             ));
         }
         entry.delete_if_empty();
+        notes.extend(self.update_entries_in(Some(&path)));
         Ok(Restored {
             worktree_path: printed_folder(&path),
             branch,
