@@ -5,8 +5,11 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use gitward_change_approval::{App, AppOptions, Policy, Request};
+use gitward_change_approval::{App, AppOptions, Policy, Request, State};
 use gitward_cli_kit::{Failure, Key, Keyboard, Keystroke, on_termination, print_line, print_note};
+use gitward_console::Console;
+use gitward_console::approval::{Approval, NAME};
+use gitward_core_git::printed_folder;
 
 use crate::prompt::Prompt;
 
@@ -38,8 +41,12 @@ impl Run {
             policy: self.policy,
             ..AppOptions::default()
         };
-        let app = Arc::new(App::start(&crate::state()?, options)?);
+        let state = crate::state()?;
+        let app = Arc::new(App::start(&state, options)?);
+        let console = Console::start(Approval::new(Arc::clone(&app)), &state, NAME)?;
+        notify_of_requests(&app);
         let keyboard = (Keyboard::is_available().then(|| listen(&app, &sender))).transpose()?;
+        print_line(format_args!("Console: {}", console.url()))?;
         print_line("Ready")?;
         match keyboard {
             Some(_) => Prompt::new(&app).run(&events)?,
@@ -47,6 +54,18 @@ impl Run {
         }
         stop(app, sender, &events)
     }
+}
+
+/// Shows a desktop notification for each request that is left to wait.
+fn notify_of_requests(app: &App) {
+    let updates = app.subscribe().into_iter();
+    thread::spawn(move || {
+        for request in updates.filter(|request| request.state == State::Pending) {
+            let (change, worktree) = (&request.preview.summary, printed_folder(&request.worktree));
+            let title = format!("{} asks for a change", request.agent);
+            gitward_host::notify(&title, &format!("{change}, in {worktree}"));
+        }
+    });
 }
 
 /// Turns keys and requests into events.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gitward_change_approval::Error;
+use gitward_change_approval::{Error, wording};
 use gitward_cli_kit::{Failure, Listing, Person, Style, print_line, visible};
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::recovery::{Backup, RestorePlan};
@@ -82,13 +82,11 @@ impl Command {
 
 impl GoingBack {
     fn run(&self, repo: &Repo, plan: RestorePlan) -> Result<(), Failure> {
-        let [id, date, action, agent] = row(plan.backup());
+        let id = plan.backup().id.clone();
         let mut sheet = Sheet::new();
-        sheet.detail("Worktree", [printed_folder(repo.root()?)]);
-        sheet.detail("Back to", [format!("{id}, of {date}")]);
-        sheet.detail("Before", [format!("{action}, by {agent}")]);
+        sheet.facts(wording::destination(repo.root()?, plan.backup()));
         match plan.set_aside() {
-            [] => sheet.detail("Sets aside", ["no commit and no edit"]),
+            [] => sheet.detail("Sets aside", [wording::NO_WORK]),
             some => sheet.warning("Sets aside", &Style::new().yellow(), some),
         }
         if self.yes {

@@ -3,7 +3,7 @@
 use gitward_change_approval::{AppClient, Error, HISTORY_LENGTH, Records, Request};
 use gitward_cli_kit::{Failure, Listing, Person, print_line};
 use gitward_core_git::printed_folder;
-use jiff::tz::TimeZone;
+use gitward_host::local_time;
 
 use crate::{describe, state, state_path};
 
@@ -58,7 +58,7 @@ impl Command {
     }
 }
 
-pub fn connect() -> Result<AppClient, Error> {
+fn connect() -> Result<AppClient, Error> {
     AppClient::connect(&state_path()?)
 }
 
@@ -76,10 +76,9 @@ fn approve(id: &str) -> Result<(), Failure> {
 }
 
 fn row(request: &Request) -> [String; 6] {
-    let asked = request.asked_at.to_zoned_datetime(TimeZone::system());
     [
         request.id.clone(),
-        asked.strftime("%F %T").to_string(),
+        local_time(request.asked_at),
         request.state.name().to_owned(),
         request.agent.clone(),
         printed_folder(&request.worktree),

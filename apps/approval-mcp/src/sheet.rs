@@ -4,6 +4,7 @@
 
 use std::io::{self, Write};
 
+use gitward_change_approval::wording::Fact;
 use gitward_cli_kit::{Failure, Screen, Style, diff_rows, style, wrap};
 
 const LABEL_COLUMNS: usize = 12;
@@ -49,6 +50,12 @@ impl Sheet {
     /// Adds `values` beside `label`, each from a new row. With none, the label is left out too.
     pub fn detail(&mut self, label: &str, values: impl IntoIterator<Item = impl AsRef<str>>) {
         self.labelled(Rank::Detail, label, &Style::new(), values);
+    }
+
+    pub fn facts(&mut self, facts: impl IntoIterator<Item = Fact>) {
+        for (label, value) in facts {
+            self.detail(label, [value]);
+        }
     }
 
     /// Like [`detail`](Self::detail), but in a colour, and the last to be cut.

@@ -44,12 +44,13 @@ mod records;
 mod request;
 #[cfg(feature = "mcp")]
 pub mod tools;
+pub mod wording;
 
 pub use app::{App, AppOptions, MOST_OPEN_REQUESTS};
 pub use client::AppClient;
 pub use entry::{ENTRY_NAME, allowed_by, client_entry};
 pub use error::{Error, Failure, Result};
-pub use policy::{Policy, Scope};
+pub use policy::{Place, Policy, Scope};
 pub use proposal::Proposal;
 pub use records::{HISTORY_LENGTH, Records};
 pub use request::{Progress, Request, State};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use gitward_core_git::{Location, printed_folder};
+use gitward_host::visible;
 use serde::{Deserialize, Serialize};
 
 /// What happens to a request.
@@ -82,6 +83,38 @@ impl Scope {
             Self::Overall => Default::default(),
             Self::Repository(repository) => [printed_folder(repository), String::new()],
             Self::Worktree { repository, root } => [repository, root].map(|it| printed_folder(it)),
+        }
+    }
+}
+
+/// A [`Scope`] as a person chooses it. It prints as words such as `in /code/shop and its worktrees`.
+#[derive(Clone, Copy, Debug)]
+pub enum Place<'a> {
+    /// Everywhere.
+    Overall,
+    /// A repository with its worktrees, or one linked worktree.
+    At(&'a Location),
+}
+
+impl Place<'_> {
+    /// Where a policy for it holds.
+    pub fn scope(self) -> Scope {
+        match self {
+            Self::Overall => Scope::Overall,
+            Self::At(location) => Scope::of(location),
+        }
+    }
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::At(location) = self else {
+            return f.write_str("in every repository that has no policy of its own");
+        };
+        let top = printed_folder(location.top());
+        match location.is_linked() {
+            true => write!(f, "in the worktree {}", visible(&top)),
+            false => write!(f, "in {} and its worktrees", visible(&top)),
         }
     }
 }

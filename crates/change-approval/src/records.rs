@@ -1,5 +1,6 @@
 //! The policy and the history, in the state folder. All SQL is here.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use gitward_store::StateDir;
@@ -8,7 +9,7 @@ use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use crate::policy::{Rule, RunPolicy};
-use crate::{AppClient, Error, FOLDER, Policy, Request, Result, Scope};
+use crate::{AppClient, Error, FOLDER, Place, Policy, Request, Result, Scope};
 
 /// How many past requests are kept.
 pub const HISTORY_LENGTH: usize = 1000;
@@ -38,6 +39,36 @@ impl Records {
         self.policy_in_run(scope, None)
     }
 
+    /// Whether a policy is stored for exactly `scope`.
+    pub fn has_own_policy(&self, scope: &Scope) -> Result<bool> {
+        let db = self.db.lock();
+        let own = "SELECT 1 FROM policies WHERE repository = ? AND worktree = ?";
+        Ok(db.prepare_cached(own)?.exists(scope.key())?)
+    }
+
+    /// The overall policy that a running app was started with, while it overrides the stored one.
+    pub fn policy_of_this_run(&self) -> Result<Option<Policy>> {
+        let stored = self.policy(&Scope::Overall)?;
+        let running = AppClient::connect(&self.state).and_then(|app| app.overall_policy());
+        Ok(running.ok().filter(|running| *running != stored))
+    }
+
+    /// What storing `policy` would let agents do, if a person has to agree to that first.
+    pub fn widening(&self, place: Place<'_>, policy: Policy) -> Result<Option<String>> {
+        let grant = match policy {
+            Policy::Allow => "make changes without asking, hooks and filters included,",
+            // A stored policy takes over from that of the running app.
+            Policy::Ask
+                if self.policy(&place.scope())? == Policy::Off
+                    || self.policy_of_this_run()? == Some(Policy::Off) =>
+            {
+                "ask you for changes"
+            }
+            Policy::Ask | Policy::Off => return Ok(None),
+        };
+        Ok(Some(format!("Agents will be able to {grant} {place}.")))
+    }
+
     /// Stores a policy. A running app has applied it to its waiting requests when this returns.
     pub fn set_policy(&self, scope: &Scope, policy: Policy) -> Result<()> {
         self.store_policy(scope, policy)?;
@@ -49,14 +80,34 @@ impl Records {
 
     /// The latest requests, newest first, those that are still open among them.
     pub fn history(&self, limit: usize) -> Result<Vec<Request>> {
-        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
-        let mut requests = self.requests("ORDER BY serial DESC LIMIT ?", [limit])?;
+        let mut requests = self.latest(limit)?;
         if requests.iter().any(|request| request.state.is_open())
             && matches!(AppClient::connect(&self.state), Err(Error::NotRunning))
         {
             requests.iter_mut().for_each(Request::interrupt);
         }
         Ok(requests)
+    }
+
+    /// A folder in each repository or worktree that the history or a policy names. It may be gone.
+    pub fn folders(&self) -> Result<BTreeSet<PathBuf>> {
+        let requests = self.latest(HISTORY_LENGTH)?.into_iter();
+        let mut folders: BTreeSet<_> = requests
+            .flat_map(|request| [request.repository, request.worktree])
+            .collect();
+        let db = self.db.lock();
+        let mut ruled = db.prepare_cached(
+            "SELECT iif(worktree = '', repository, worktree) FROM policies WHERE repository != ''",
+        )?;
+        for folder in ruled.query_map([], |row| row.get::<_, String>(0))? {
+            folders.insert(folder?.into());
+        }
+        Ok(folders)
+    }
+
+    pub(crate) fn latest(&self, limit: usize) -> Result<Vec<Request>> {
+        let limit = i64::try_from(limit).unwrap_or(i64::MAX);
+        self.requests("ORDER BY serial DESC LIMIT ?", [limit])
     }
 
     pub(crate) fn store_policy(&self, scope: &Scope, policy: Policy) -> Result<()> {

@@ -73,6 +73,9 @@ pub(crate) fn locked(frame: &Frame) -> Markup {
 
 /// How an action ended.
 pub(crate) fn notice(frame: &Frame, tone: Tone, title: &str, text: &str) -> Markup {
+    if title.is_empty() {
+        return Markup::default();
+    }
     html! {
         div.toast.(tone.class()) {
             div { strong { (title) } @if !text.is_empty() { p { (text) } } }

@@ -32,6 +32,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "approval")]
+pub mod approval;
 mod console;
 mod error;
 mod fields;

@@ -122,7 +122,7 @@ pub struct Done {
 }
 
 impl Done {
-    /// Tells the person `notice`, and brings the page up to date.
+    /// Tells the person `notice`, unless it is empty, and brings the page up to date.
     pub fn new(notice: impl Into<String>) -> Self {
         Self {
             notice: notice.into(),

@@ -8,6 +8,7 @@
 //! | `row`, `spread` | Things side by side, wrapping; `spread` puts the last at the far end |
 //! | `stack`, `grid` | Things below each other; in as many columns as fit |
 //! | `scroll` | Around a `table`, so that it fits a narrow window |
+//! | `rows`, `bare` | A `ul` of things, each with its buttons at the far end; one without bullets |
 //! | `facts` | A `dl` in two columns |
 //! | `field`, `check` | A `label` around a text or choice; around a tick box |
 //! | `choice` | Around buttons of which the one with `aria-pressed="true"` holds |

@@ -8,6 +8,8 @@ mod changes;
 mod client_files;
 mod command_line;
 mod connecting;
+#[cfg(unix)]
+mod console;
 mod never_stale;
 mod paging;
 mod reading;

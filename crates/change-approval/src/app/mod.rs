@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 
 use self::desk::Desk;
 use self::serve::Server;
-use crate::{Error, FOLDER, Policy, Records, Request, Result, Scope};
+use crate::{Error, FOLDER, Policy, Progress, Records, Request, Result, Scope};
 
 /// How many requests may wait or run at once. One more is refused as `busy`.
 pub const MOST_OPEN_REQUESTS: usize = 128;
@@ -78,6 +78,17 @@ impl App {
     /// The requests that wait for a person, oldest first.
     pub fn pending(&self) -> Vec<Request> {
         self.desk.pending()
+    }
+
+    /// How far each waiting or running request has come. The waiting ones are in the order of asking.
+    pub fn open_requests(&self) -> Vec<Progress> {
+        let board = self.desk.board();
+        (board.open.iter().map(|entry| entry.request.progress())).collect()
+    }
+
+    /// The latest requests, newest first, those that are still open among them.
+    pub fn history(&self, limit: usize) -> Result<Vec<Request>> {
+        self.desk.records.latest(limit)
     }
 
     /// Any request, open or past, as it stands now.

@@ -90,7 +90,8 @@ impl Repo {
         })
     }
 
-    pub(super) fn latest_step(&self) -> Result<Option<String>> {
+    /// The id of the copy that [`plan_undo`](Self::plan_undo) would go back to.
+    pub fn latest_step(&self) -> Result<Option<String>> {
         let Some(shelf) = Shelf::of(self) else {
             return Ok(None);
         };

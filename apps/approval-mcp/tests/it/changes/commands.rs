@@ -10,11 +10,13 @@ use super::*;
 use crate::serve;
 
 #[test]
-fn without_a_terminal_the_app_prints_only_ready_and_serves_call() {
+fn without_a_terminal_the_app_prints_only_its_console_and_ready_and_serves_call() {
     let repo = TestRepo::base();
     let mut app = command(&repo, &["app", "--policy", "allow"]);
     let mut app = app.stdout(Stdio::piped()).spawn().unwrap();
     let (mut output, mut said) = (BufReader::new(app.stdout.take().unwrap()), String::new());
+    output.read_line(&mut said).unwrap();
+    assert!(std::mem::take(&mut said).starts_with("Console: http://127.0.0.1:"));
     output.read_line(&mut said).unwrap();
     repo.write("f", "edit\n");
     let called = run(&repo, &["call", "ffgit_stage", r#"{"paths": ["f"]}"#]);

@@ -17,7 +17,7 @@ use crate::{approval_mcp, server};
 const QUESTION: &str = "Approve? ";
 
 /// The binary with `args`, run in the worktree.
-fn command(repo: &TestRepo, args: &[&str]) -> Command {
+pub fn command(repo: &TestRepo, args: &[&str]) -> Command {
     let mut command = approval_mcp(repo);
     command.args(args).current_dir(repo.path());
     command
@@ -29,7 +29,7 @@ fn run(repo: &TestRepo, args: &[&str]) -> Output {
 
 /// What a command prints. It must succeed.
 #[track_caller]
-fn printed(repo: &TestRepo, args: &[&str]) -> String {
+pub fn printed(repo: &TestRepo, args: &[&str]) -> String {
     let output = run(repo, args);
     assert!(output.status.success(), "{args:?}: {output:?}");
     String::from_utf8(output.stdout).unwrap()
@@ -62,7 +62,7 @@ fn allowing(repo: &TestRepo) -> (Terminal, McpClient) {
 }
 
 /// A client that declares `name`.
-fn agent(repo: &TestRepo, name: &str) -> McpClient {
+pub fn agent(repo: &TestRepo, name: &str) -> McpClient {
     let client = McpClient::stdio(server(repo), Opening::Manual);
     let declared = json!({"clientInfo": {"name": name, "version": "1"}});
     client.initialize(declared).unwrap();
@@ -71,7 +71,7 @@ fn agent(repo: &TestRepo, name: &str) -> McpClient {
 
 /// Asks for a change that has to wait for a person, and returns its id.
 #[track_caller]
-fn ask(client: &McpClient, tool: &str, mut arguments: Value) -> String {
+pub fn ask(client: &McpClient, tool: &str, mut arguments: Value) -> String {
     arguments["wait_seconds"] = json!(0);
     let reply = client.call(tool, arguments).unwrap();
     assert_eq!(reply["state"], "pending");
@@ -80,25 +80,25 @@ fn ask(client: &McpClient, tool: &str, mut arguments: Value) -> String {
 
 /// Makes a change that needs nobody.
 #[track_caller]
-fn change(client: &McpClient, tool: &str, arguments: Value) -> Value {
+pub fn change(client: &McpClient, tool: &str, arguments: Value) -> Value {
     let reply = client.call(tool, arguments).unwrap();
     assert_eq!(reply["state"], "done");
     reply
 }
 
 /// Waits for a request to end, and returns `done` or the error's code.
-fn ending(client: &McpClient, id: &str) -> String {
+pub fn ending(client: &McpClient, id: &str) -> String {
     match client.call("ffgit_change_status", json!({"id": id})) {
         Ok(reply) => reply["state"].as_str().unwrap().to_owned(),
         Err(failure) => failure.code,
     }
 }
 
-fn staged(repo: &TestRepo) -> String {
+pub fn staged(repo: &TestRepo) -> String {
     repo.git(&["diff", "--cached", "--name-status", "--no-renames"])
 }
 
-fn install_hook(repo: &TestRepo, name: &str, script: &str) {
+pub fn install_hook(repo: &TestRepo, name: &str, script: &str) {
     let path = repo.path().join(".git/hooks").join(name);
     repo.write(&path, format!("#!/bin/sh\n{script}\n"));
     std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
