@@ -21,6 +21,9 @@ pub(super) fn opening(request: &Request) -> Markup {
             "This is only the first of " (parts.len()) " parts of the diff. "
             a href=(address(request, 2)) { "Read the next part" }
         }
+        @if is_cut(patch) {
+            p { "It is too long to be shown to its end. The list of files is complete." }
+        }
     };
     html! {
         @if let Some(first) = parts.first() { (ui::diff(&patch[first.clone()])) }
@@ -55,6 +58,11 @@ pub(super) fn page(request: &Request, number: usize) -> Result<Page, Fault> {
     };
     let title = format!("Diff, part {number} of {}", parts.len());
     Ok(Page::new(title, body).under("").still())
+}
+
+/// A preview ends with a remark in brackets if it is cut. No line of a diff begins with one.
+fn is_cut(patch: &str) -> bool {
+    (patch.lines().next_back()).is_some_and(|last| last.starts_with('['))
 }
 
 fn address(request: &Request, number: usize) -> String {

@@ -145,7 +145,7 @@ fn a_destructive_request_says_what_is_lost_and_offers_no_leave() {
 }
 
 #[test]
-fn a_huge_change_comes_in_parts_and_all_of_it_can_be_read() {
+fn a_huge_change_comes_in_parts_and_says_what_is_left_out() {
     let repo = TestRepo::base();
     for number in 0..40 {
         let lines: String = (0..1000)
@@ -157,6 +157,7 @@ fn a_huge_change_comes_in_parts_and_all_of_it_can_be_read() {
         let client = agent(&repo, "codex");
         ask(&client, "ffgit_stage", json!({"paths": ["data"]}));
         browser.sees("This is only the first of");
+        browser.sees("too long to be shown to its end");
         assert!(is_true(
             browser,
             "document.querySelectorAll('*').length < 1000"
@@ -168,7 +169,7 @@ fn a_huge_change_comes_in_parts_and_all_of_it_can_be_read() {
         browser.sees("data/00\n@@ continued @@");
         browser.review("approval-diff-part");
         browser.click("Last");
-        browser.sees("+line 999 of 39");
+        browser.sees("The diff is cut here");
         browser.click("Back to the request");
         browser.click("Approve");
         browser.sees("Go back to before it");
