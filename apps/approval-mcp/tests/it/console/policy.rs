@@ -18,6 +18,7 @@ fn only_a_wider_policy_asks_first_and_each_applies_at_once() {
         let client = agent(&repo, "codex");
         let branch = |name| json!({"name": name, "repo_path": repo.path()});
         let id = ask(&client, "ffgit_create_branch", branch("a"));
+        browser.sees("A repository that follows the overall policy");
         browser.click_near("Overall", "Off");
         assert_eq!(ending(&client, &id), "changes_off");
         browser.sees("The policy is now off");
