@@ -5,6 +5,7 @@ use std::path::Path;
 use gitward_core_git::change::Outcome;
 use gitward_core_git::printed_folder;
 use gitward_core_git::recovery::Backup;
+use gitward_host::local_time;
 
 use crate::{Request, State};
 
@@ -65,9 +66,14 @@ pub fn remarks(state: &State) -> Vec<String> {
 pub fn destination(root: &Path, backup: &Backup) -> [Fact; 3] {
     [
         ("Worktree", printed_folder(root)),
-        ("Back to", format!("{}, of {}", backup.id, backup.date)),
+        ("Back to", format!("{}, of {}", backup.id, taken(backup))),
         ("Before", format!("{}, by {}", backup.action, backup.agent)),
     ]
+}
+
+/// When a copy was taken, in the person's zone.
+pub fn taken(backup: &Backup) -> String {
+    (backup.date.parse()).map_or_else(|_| backup.date.clone(), local_time)
 }
 
 /// The branch that is checked out, if any is.

@@ -9,6 +9,7 @@
 //! | `stack`, `grid` | Things below each other; in as many columns as fit |
 //! | `scroll` | Around a `table`, so that it fits a narrow window |
 //! | `rows`, `bare` | A `ul` of things, each with its buttons at the far end; one without bullets |
+//! | `whole` | Around a [`diff`], so that its files do not scroll by themselves |
 //! | `facts` | A `dl` in two columns |
 //! | `field`, `check` | A `label` around a text or choice; around a tick box |
 //! | `choice` | Around buttons of which the one with `aria-pressed="true"` holds |

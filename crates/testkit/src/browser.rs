@@ -18,8 +18,9 @@ const RETRY: Duration = Duration::from_millis(50);
 const WIDE: u32 = 1100;
 const NARROW: u32 = 390;
 
-const FLAGS: [&str; 9] = [
+const FLAGS: [&str; 10] = [
     "--headless",
+    "--hide-scrollbars",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",

@@ -40,7 +40,11 @@ pub(super) fn card(request: &Request, buttons: Markup) -> Markup {
                     dd { q { (visible(reason)) } " " span.muted { "(" (wording::CLAIM) ")" } }
                 }
                 @if let Some(message) = message { dt { "Message" } dd { (ui::code(message)) } }
-                @if !preview.files.is_empty() { dt { "Files" } dd { (list(&preview.files)) } }
+                (listed("Files", &preview.files))
+                @if *state != State::Pending {
+                    (listed("Losses", &preview.losses))
+                    (listed("Programs", &preview.programs))
+                }
                 @if let State::Done { outcome } = state { (facts(wording::ids(outcome))) }
             }
             @if *state == State::Pending {
@@ -48,13 +52,15 @@ pub(super) fn card(request: &Request, buttons: Markup) -> Markup {
                 (warning(Tone::Bad, "Will lose", &preview.losses))
                 (warning(Tone::Warning, "Will run", &preview.programs))
                 (answers(request))
-            } @else {
-                (warning(Tone::Plain, "What it was to lose", &preview.losses))
-                (warning(Tone::Plain, "What it was to run", &preview.programs))
-                @if !state.is_open() { div.row { (buttons) (way_back(request)) } }
+            } @else if !state.is_open() {
+                div.row { (buttons) (way_back(request)) }
             }
         }
     }
+}
+
+fn listed(label: &str, lines: &[String]) -> Markup {
+    html! { @if !lines.is_empty() { dt { (label) } dd { (list(lines)) } } }
 }
 
 fn progress(state: &State) -> Markup {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gitward_change_approval::Error;
+use gitward_change_approval::{Error, wording};
 use gitward_core_git::recovery::Backup;
 use gitward_core_git::{Repo, printed_folder};
 use gitward_host::{resolve_path, visible};
@@ -73,12 +73,11 @@ fn section(repo: &Repo, most: usize) -> Option<Markup> {
 }
 
 fn row(folder: &str, backup: &Backup) -> Markup {
-    let taken = (backup.date.parse()).map_or_else(|_| html! { (backup.date) }, ui::time);
     html! {
         li {
             div {
                 p { "Before " strong { (visible(&backup.action.replace('_', " "))) } }
-                p.muted { (taken) " · " (visible(&backup.agent)) " · " span.mono { (backup.id) } }
+                p.muted { (wording::taken(backup)) " · " (visible(&backup.agent)) " · " span.mono { (backup.id) } }
             }
             a.button href=(going_back::address(folder, &backup.id)) { "Restore…" }
         }

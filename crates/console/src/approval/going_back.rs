@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use gitward_change_approval::{Error, wording};
 use gitward_core_git::Repo;
+use gitward_core_git::change::ChangeError;
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::recovery::{RestorePlan, Restored};
 use parking_lot::Mutex;
@@ -17,6 +18,7 @@ use crate::{Done, Fault, Markup, Page, html, link};
 
 /// Stands where an agent's name would, in the copy that restoring takes.
 const RESTORER: &str = "console";
+const RELOAD: &str = "Reload this page, and review what would be set aside now.";
 const MOST_OFFERS: usize = 16;
 const OFFER_ID_BYTES: usize = 8;
 
@@ -103,14 +105,12 @@ impl GoingBack {
     }
 
     pub fn accept(&self, offer: &str) -> Result<Done, Fault> {
-        let Offer { repo, plan, .. } = self.take(offer).ok_or_else(|| {
-            let hint = "Reload it, and review what would be set aside now.";
-            Fault::new("this page is out of date", hint)
-        })?;
+        let Offer { repo, plan, .. } =
+            (self.take(offer)).ok_or_else(|| Fault::new("this page is out of date", RELOAD))?;
         let (copy, repo) = (plan.backup().id.clone(), repo.reopen()?);
         let restored = repo.restore(plan, &GitProgram::default(), RESTORER);
         *self.latest.lock() = Some(Report {
-            restored: restored.map_err(Error::from)?,
+            restored: restored.map_err(refusal)?,
             worktree: repo.root()?.to_owned(),
             copy,
         });
@@ -140,5 +140,12 @@ impl GoingBack {
             (ui::note(Tone::Good, done))
             (warning(Tone::Warning, "Not everything is as it was", &restored.notes))
         }
+    }
+}
+
+fn refusal(error: ChangeError) -> Fault {
+    match error.code() {
+        "stale" => Fault::new(error.to_string(), RELOAD),
+        _ => Error::from(error).into(),
     }
 }

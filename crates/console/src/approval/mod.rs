@@ -8,6 +8,7 @@ mod parts;
 mod patch;
 mod places;
 mod policy;
+mod setup;
 mod waiting;
 
 use std::sync::Arc;
@@ -49,6 +50,7 @@ impl Product for Approval {
             Tab::new("history", "History"),
             Tab::new("copies", "Recovery copies"),
             Tab::new("policy", "Policy"),
+            Tab::new("setup", "Set-up"),
         ];
         Frame::new("approval-mcp", tabs)
     }
@@ -66,6 +68,7 @@ impl Product for Approval {
                 (self.going_back).offer_restore(places.named_in(query)?, query.text("id")?)
             }
             "policy" => policy::page(app, places),
+            "setup" => setup::page(places, query),
             "widen" => policy::question(app, places, query),
             _ => Err(Fault::unknown(name)),
         }
@@ -81,6 +84,7 @@ impl Product for Approval {
             "look" => Ok(Done::new("").then(copies::address(&places.named_in(fields)?))),
             "go-back" => self.going_back.accept(fields.text("offer")?),
             "export" => copies::export(&places.named_in(fields)?, id()?, fields.text("to")?),
+            "choose" => setup::choose(fields.text(places::FOLDER)?),
             "policy" => policy::store(&self.app, places, fields),
             _ => Err(Fault::unknown(name)),
         }

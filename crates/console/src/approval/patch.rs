@@ -26,7 +26,7 @@ pub(super) fn opening(request: &Request) -> Markup {
         }
     };
     html! {
-        @if let Some(first) = parts.first() { (ui::diff(&patch[first.clone()])) }
+        @if let Some(first) = parts.first() { (unscrolled(&patch[first.clone()])) }
         @if parts.len() > 1 { (ui::note(Tone::Warning, more)) }
     }
 }
@@ -54,10 +54,16 @@ pub(super) fn page(request: &Request, number: usize) -> Result<Page, Fault> {
     };
     let body = html! {
         div.spread { p { (visible(&request.preview.summary)) } (steps) }
-        (ui::diff(&standing_alone(patch, part.clone())))
+        (unscrolled(&standing_alone(patch, part.clone())))
+        (steps)
     };
     let title = format!("Diff, part {number} of {}", parts.len());
     Ok(Page::new(title, body).under("").still())
+}
+
+/// A box that scrolls by itself could hide lines behind a scroll bar that is not drawn.
+fn unscrolled(patch: &str) -> Markup {
+    html! { div.stack.whole { (ui::diff(patch)) } }
 }
 
 /// A preview ends with a remark in brackets if it is cut. No line of a diff begins with one.

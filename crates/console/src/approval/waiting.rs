@@ -87,8 +87,7 @@ impl Waiting {
     ) -> Result<Done, Fault> {
         how(&self.app, id)?;
         self.followed.lock().push(id.to_owned());
-        // How it ends is shown where the request was, and may well be a failure.
-        Ok(Done::new(""))
+        Ok(Done::new("Approved"))
     }
 
     pub fn decline(&self, id: &str, reason: Option<&str>) -> Result<Done, Fault> {

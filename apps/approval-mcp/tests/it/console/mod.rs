@@ -4,6 +4,7 @@ mod going_back;
 mod guards;
 mod policy;
 mod requests;
+mod setup;
 
 use std::process::Command;
 

@@ -48,7 +48,6 @@ fn a_commit_is_shown_and_approved_by_keyboard_alone() {
         ] {
             browser.sees(shown);
         }
-        browser.review("approval-requests-commit");
         let is_there = "document.activeElement.matches('[action^=approve] button')";
         assert!((0..20).any(|_| {
             browser.press(TAB);
@@ -59,6 +58,7 @@ fn a_commit_is_shown_and_approved_by_keyboard_alone() {
             browser,
             "document.activeElement.hasAttribute('aria-disabled')",
         ) {}
+        browser.review("approval-requests-commit");
         browser.press(ENTER);
         assert_eq!(ending(&client, &id), "done");
         assert!(subjects(&repo).starts_with("Never let a discount"));
