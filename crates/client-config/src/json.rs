@@ -168,13 +168,7 @@ fn without(text: &str, object: &Object<'_>, key: &str) -> String {
         } else {
             doomed.end()
         };
-        // What follows on the same line must not slide up into a comment.
-        let spaced = text[..doomed.start()].trim_end().len();
-        let ends_line = text[end..]
-            .trim_start_matches([' ', '\t'])
-            .starts_with(['\r', '\n']);
-        let may_join = ends_line || !text[spaced..doomed.start()].contains('\n');
-        cuts.push(if may_join { spaced } else { doomed.start() }..end);
+        cuts.push(cut_start(text, doomed.start(), end)..end);
         cuts.extend(
             comma
                 .filter(|comma| *comma >= end)
@@ -210,6 +204,18 @@ fn without(text: &str, object: &Object<'_>, key: &str) -> String {
         &inside
     };
     [&text[..=object.start()], inside, &text[object.end() - 1..]].concat()
+}
+
+/// Where to cut from, so that the white space before `start..end` goes with it.
+fn cut_start(text: &str, start: usize, end: usize) -> usize {
+    let spaced = text[..start].trim_end().len();
+    let rest = text[end..].trim_start_matches([' ', '\t']);
+    match text[spaced..start].find(['\r', '\n']) {
+        None => spaced,
+        Some(line_end) if rest.starts_with(['\r', '\n']) => spaced + line_end,
+        // What follows on the same line must not slide up into a comment.
+        Some(_) => start,
+    }
 }
 
 fn comma_after(text: &str, property: &ObjectProp<'_>) -> Option<usize> {
