@@ -218,6 +218,10 @@ fn from_json(json: &Json) -> Value {
         )
         .into(),
         Json::Array(items) => items.iter().map(from_json).collect(),
+        // Written out, a line break would change with the file's line endings. JSON's escape does not.
+        Json::String(text) if text.contains('\n') => {
+            (json.to_string().parse()).unwrap_or_else(|_| text.into())
+        }
         other => other.as_str().unwrap_or_default().into(),
     }
 }
