@@ -9,8 +9,5 @@ pub fn local_time(time: &str) -> String {
 
 /// The start of a text's first line.
 pub fn shortened(text: &str) -> String {
-    let text = text.trim();
-    let line = text.lines().next().unwrap_or_default();
-    let start: String = line.chars().take(SHORT_TEXT).collect();
-    if start == text { start } else { start + "…" }
+    gitward_worktree_hooks::shortened(text, SHORT_TEXT)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gitward_cli_kit::{Failure, Person, Screen, print_line, print_note, visible, wrap};
 use gitward_worktree_hooks::hooks::Hook;
-use gitward_worktree_hooks::{Error, Permission, Workspace};
+use gitward_worktree_hooks::{Error, Permission, TRUST_WARNING, Workspace};
 
 use crate::hooks::hooks_around;
 
@@ -83,9 +83,7 @@ fn trust(workspace: &Workspace, mut hooks: Vec<&Hook>) -> Result<(), Failure> {
     }
     let scripts: String = hooks.iter().map(|hook| describe(hook)).collect();
     person.confirm(format_args!(
-        "{scripts}A trusted script runs as you, in every worktree, until its definition changes.\n\
-         It runs the worktree's own files, which an agent or a checkout can change.\n\
-         Trust {}?",
+        "{scripts}{TRUST_WARNING}\nTrust {}?",
         if hooks.len() == 1 { "it" } else { "them all" },
     ))?;
     for hook in hooks {

@@ -78,9 +78,7 @@ pub fn hooks_around(workspace: &Workspace, folder: &Path) -> Result<HookList, Fa
 /// Says on stderr what became of the hooks around an action.
 pub fn note_outcomes(hooks: &[HookReport]) {
     for hook in hooks {
-        let reason = hook.error_message.as_ref().map(|why| format!(": {why}"));
-        let (id, status) = (&hook.hook_id, hook.status.as_str());
-        print_note(format_args!("{id}: {status}{}", reason.unwrap_or_default()));
+        print_note(hook.summary());
         if matches!(hook.status, RunStatus::Failure | RunStatus::Timeout) {
             for line in hook
                 .stdout_snippet

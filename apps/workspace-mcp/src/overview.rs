@@ -61,9 +61,8 @@ fn worktree_row(glance: &Glance) -> [String; 7] {
 }
 
 fn name(worktree: &ListedWorktree) -> String {
-    let branch = worktree.branch.as_deref().unwrap_or("(detached)");
     let locked = if worktree.locked { " (locked)" } else { "" };
-    format!("{branch}{locked}")
+    format!("{}{locked}", worktree.name())
 }
 
 fn changes(worktree: &ListedWorktree) -> String {
@@ -77,7 +76,7 @@ fn changes(worktree: &ListedWorktree) -> String {
 fn conflicts(predictions: &Predictions) -> Option<String> {
     let mut others: Vec<_> = (predictions.conflicts.iter())
         .map(|conflict| {
-            let other = conflict.branch.as_ref().unwrap_or(&conflict.with);
+            let other = conflict.other();
             match &conflict.files[..] {
                 [file] => format!("{other} ({})", shortened(&file.to_string())),
                 files => format!("{other} ({} files)", files.len()),

@@ -73,7 +73,7 @@ fn row(trashed: &Trashed) -> [String; 4] {
     [
         trashed.id.clone(),
         local_time(&trashed.date),
-        trashed.branch.as_deref().unwrap_or("(detached)").to_owned(),
+        trashed.name().to_owned(),
         trashed.path.clone(),
     ]
 }

@@ -145,16 +145,7 @@ fn remove(workspace: &Workspace, request: &RemoveRequest) -> Result<(), Failure>
 
 fn note_removal(removed: &Removed) {
     note_outcomes(&removed.hooks);
-    let branch = removed
-        .branch_name
-        .as_ref()
-        .filter(|_| removed.delete_branch);
-    let branch = branch.map(|name| format!(" and the branch {name}"));
-    print_note(format_args!(
-        "Removed {}{}.",
-        removed.removed,
-        branch.unwrap_or_default()
-    ));
+    print_note(removed.summary());
     removed.warning.iter().for_each(print_note);
     if let Some(id) = &removed.backup {
         print_note(format_args!("To bring it back: workspace-mcp restore {id}"));

@@ -78,6 +78,9 @@ pub struct WorktreeDiff {
     pub diff: String,
     /// The files that git does not track. They are not in the patch.
     pub untracked: Vec<RepoPath>,
+    /// Changed files of over 64 MiB. They are not in the patch.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub too_large: Vec<RepoPath>,
     /// Set if some text was not UTF-8.
     #[serde(skip_serializing_if = "Not::not")]
     pub lossy: bool,
@@ -106,6 +109,7 @@ impl Workspace {
         })?;
         let untracked = (repo.porcelain_status()?.into_iter().map(FileStatus::from))
             .filter(|file| file.is_untracked() && scope.contains(&file.path));
+        let too_large = diff.files.into_iter().filter(|file| file.too_large);
         Ok(WorktreeDiff {
             commit: "WORKING",
             base: base.unwrap_or("HEAD").to_owned(),
@@ -113,6 +117,7 @@ impl Workspace {
             file_path: request.file_path.clone(),
             diff: diff.patch,
             untracked: untracked.map(|file| file.path).collect(),
+            too_large: too_large.map(|file| file.change.path).collect(),
             lossy: diff.lossy,
         })
     }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SendError, SyncSender};
 use std::time::{Duration, Instant};
 
 use gitward_core_git::new_worktree::{WorktreeBranch, WorktreePlan, WorktreeRequest};
@@ -114,11 +114,16 @@ impl Workspace {
 
         // The call's own flag may be set once it has answered, which must not end the set-up.
         let stop = Cancel::default();
-        let (sender, progress) = mpsc::channel();
+        // With no buffer, what is sent has been heard.
+        let (sender, progress) = mpsc::sync_channel(0);
         let (workspace, planned) = (self.with_cancel(&stop), plan.clone());
         self.hook_threads.add(std::thread::spawn(move || {
             let result = workspace.set_up(&planned, initiator, &sender);
-            let _ = sender.send(Progress::Finished(result));
+            let unheard = sender.send(Progress::Finished(result));
+            if let Err(SendError(Progress::Finished(Err(error)))) = unheard {
+                let branch = Some(planned.branch.as_str());
+                workspace.report_late_failure("Creating", &planned.path, branch, &error);
+            }
         }));
         self.follow(&plan, &progress, &stop, deadline)
     }
@@ -127,7 +132,7 @@ impl Workspace {
         &self,
         plan: &WorktreePlan,
         initiator: Option<PathBuf>,
-        progress: &Sender<Progress>,
+        progress: &SyncSender<Progress>,
     ) -> Result<()> {
         let start_hooks = |trigger, repo_file| {
             let runs = Arc::new(self.run_trigger(Event {

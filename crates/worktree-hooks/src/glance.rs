@@ -1,9 +1,12 @@
 //! All that a person wants to know about each worktree, in one answer.
 
+use std::collections::HashMap;
 use std::time::SystemTime;
 
+use gitward_core_git::{Worktree, printed_folder};
 use serde::Serialize;
 
+use crate::workspace::checkouts;
 use crate::{ListRequest, ListedWorktree, Predictions, Report, Result, Workspace};
 
 /// A worktree with its status, its predicted conflicts and its last report.
@@ -23,30 +26,48 @@ pub struct Glance {
 impl Workspace {
     /// Who has changed what, who will collide with whom, and who has finished.
     pub fn glance(&self) -> Result<Vec<Glance>> {
-        let worktrees = self.list_worktrees(&ListRequest { with_status: true })?;
-        let (predicted, reports) = (self.predict_all_conflicts()?, self.reports()?);
-        let glance = |worktree: ListedWorktree| {
-            let path = &worktree.path;
-            let predicted = predicted.iter().find(|one| one.worktree_path == *path);
-            // An earlier worktree may have had the same path.
-            let last_report =
-                (reports.iter().find(|report| report.worktree_path == *path)).filter(|report| {
-                    !self
-                        .made_at(path)
-                        .is_some_and(|at| report.is_older_than(at))
-                });
-            Glance {
-                predictions: predicted.map(|one| one.predictions.clone()),
-                last_report: last_report.cloned(),
-                worktree,
+        let mut glances = self.glance_without_predictions()?;
+        for predicted in self.predict_all_conflicts()? {
+            let is_its = |glance: &&mut Glance| glance.worktree.path == predicted.worktree_path;
+            if let Some(glance) = glances.iter_mut().find(is_its) {
+                glance.predictions = Some(predicted.predictions);
             }
+        }
+        Ok(glances)
+    }
+
+    /// The same without merging every pair of worktrees.
+    pub fn glance_without_predictions(&self) -> Result<Vec<Glance>> {
+        let worktrees = self.list_worktrees(&ListRequest { with_status: true })?;
+        let mut reports = self.current_reports()?;
+        let glance = |worktree: ListedWorktree| Glance {
+            predictions: None,
+            last_report: reports.remove(&worktree.path),
+            worktree,
         };
         Ok(worktrees.into_iter().map(glance).collect())
     }
 
-    /// git writes a linked worktree's `commondir` once, when it makes it.
-    fn made_at(&self, worktree_path: &str) -> Option<SystemTime> {
-        let git_dir = self.find_worktree(worktree_path).ok()?.git_dir;
-        git_dir.join("commondir").metadata().ok()?.modified().ok()
+    /// Each worktree's latest report, by its path.
+    pub fn current_reports(&self) -> Result<HashMap<String, Report>> {
+        let mut reports: HashMap<_, _> = (self.last_reports()?.into_iter())
+            .map(|report| (report.worktree_path.clone(), report))
+            .collect();
+        let current = |worktree: &Worktree| {
+            let (path, report) = reports.remove_entry(&printed_folder(&worktree.path))?;
+            // An earlier worktree may have had the same path.
+            let is_inherited = made_at(worktree).is_some_and(|at| report.is_older_than(at));
+            (!is_inherited).then_some((path, report))
+        };
+        Ok(checkouts(&self.repo()?)?
+            .iter()
+            .filter_map(current)
+            .collect())
     }
+}
+
+/// git writes a linked worktree's `commondir` once, when it makes it.
+fn made_at(worktree: &Worktree) -> Option<SystemTime> {
+    let file = worktree.git_dir.join("commondir");
+    file.metadata().ok()?.modified().ok()
 }

@@ -47,6 +47,7 @@ mod switch;
 #[cfg(feature = "mcp")]
 pub mod tools;
 mod trash;
+mod wording;
 mod workspace;
 
 pub use caller::Caller;
@@ -64,4 +65,5 @@ pub use remove::{RemovalError, RemoveRequest, Removed};
 pub use reports::{Report, ReportFeed, ReportRequest};
 pub use switch::{InteractiveShell, SESSION_VARIABLE, SwitchCause, Switched, shell_init};
 pub use trash::{Restored, Trashed};
+pub use wording::{TRUST_WARNING, shortened};
 pub use workspace::Workspace;

@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use gitward_core_git::{ObjectId, Repo, Worktree, printed_folder};
+use gitward_core_git::{CommitSummary, LogRequest, ObjectId, Repo, Worktree, printed_folder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -126,6 +126,29 @@ impl Workspace {
             listed
         };
         Ok(map_in_parallel(&worktrees, with_status))
+    }
+
+    /// One worktree as [`list_worktrees`](Self::list_worktrees) gives it, without its status.
+    pub fn listed_worktree(&self, worktree_path: &str) -> Result<ListedWorktree> {
+        let worktree = self.find_worktree(worktree_path)?;
+        Ok(ListedWorktree::new(
+            &worktree,
+            self.is_managed(&worktree.path),
+        ))
+    }
+
+    /// The latest of a worktree's commits that the default branch lacks.
+    pub fn own_commits(&self, worktree_path: &str, limit: u32) -> Result<Vec<CommitSummary>> {
+        let (worktree, repo) = (self.find_worktree(worktree_path)?, self.repo()?);
+        let Some((head, (_, default))) = worktree.head.zip(repo.default_branch()?) else {
+            return Ok(Vec::new());
+        };
+        let log = repo.log(&LogRequest {
+            revision: Some(format!("{default}..{head}")),
+            limit: Some(limit),
+            ..LogRequest::default()
+        })?;
+        Ok(log.commits)
     }
 
     fn add_status(

@@ -111,8 +111,13 @@ impl Workspace {
         }
     }
 
-    fn is_permitted(&self, permission: Permission) -> bool {
+    /// Whether it comes from [`permitting`](Self::permitting), so that revoking does not end it.
+    pub fn is_permitted_for_this_run(&self, permission: Permission) -> bool {
         self.permitted.contains(&permission)
+    }
+
+    fn is_permitted(&self, permission: Permission) -> bool {
+        self.is_permitted_for_this_run(permission)
             || (self.state.path().join(self.permission_name(permission))).is_file()
     }
 

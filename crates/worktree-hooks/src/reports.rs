@@ -1,5 +1,7 @@
 //! Agents' reports that their work is done.
 
+use std::ops::Not;
+use std::path::Path;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -12,16 +14,19 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Result, Workspace};
 
 pub(crate) const MAX_SUMMARY_BYTES: usize = 16_000;
-const KEPT_REPORTS: i64 = 1000;
+const KEPT_REPORTS: u32 = 1000;
 /// A report from another process rings no bell here, so a feed looks this often.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
-const MIGRATIONS: &[&str] = &["CREATE TABLE reports (
+const MIGRATIONS: &[&str] = &[
+    "CREATE TABLE reports (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     worktree_path TEXT NOT NULL,
     branch TEXT,
     summary TEXT,
     reported_at TEXT NOT NULL
-)"];
+)",
+    "ALTER TABLE reports ADD COLUMN failed INTEGER NOT NULL DEFAULT 0",
+];
 
 /// How many reports this process has stored, and the bell that wakes its feeds.
 static STORED: (Mutex<u64>, Condvar) = (Mutex::new(0), Condvar::new());
@@ -50,6 +55,9 @@ pub struct Report {
     pub summary: Option<String>,
     /// When, in RFC 3339 and UTC.
     pub reported_at: String,
+    /// Set if this is no agent's word: a creation or removal failed after its call was answered.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub failed: bool,
 }
 
 impl Report {
@@ -58,7 +66,14 @@ impl Report {
         self.branch.as_deref().unwrap_or(&self.worktree_path)
     }
 
-    pub(crate) fn is_older_than(&self, time: SystemTime) -> bool {
+    /// What happened, and where.
+    pub fn headline(&self) -> String {
+        let outcome = if self.failed { "Failed" } else { "Done" };
+        format!("{outcome}: {}", self.subject())
+    }
+
+    /// Whether it was made before `time`.
+    pub fn is_older_than(&self, time: SystemTime) -> bool {
         (self.reported_at.parse::<Timestamp>())
             .is_ok_and(|at| Timestamp::try_from(time).is_ok_and(|time| at < time))
     }
@@ -70,6 +85,7 @@ impl Report {
             branch: row.get("branch")?,
             summary: row.get("summary")?,
             reported_at: row.get("reported_at")?,
+            failed: row.get("failed")?,
         })
     }
 }
@@ -103,8 +119,32 @@ impl Workspace {
         if let Some(bytes) = summary.map(str::len).filter(|n| *n > MAX_SUMMARY_BYTES) {
             return Err(Error::SummaryTooLong(bytes));
         }
-        let (path, now) = (printed_folder(&worktree.path), Timestamp::now());
-        let values = params![path, worktree.branch, summary, format!("{now:.6}")];
+        self.add_report(&worktree.path, worktree.branch.as_deref(), summary, false)
+    }
+
+    /// For an `action`, such as `Creating`, whose caller has stopped listening.
+    pub(crate) fn report_late_failure(
+        &self,
+        action: &str,
+        worktree: &Path,
+        branch: Option<&str>,
+        error: &Error,
+    ) {
+        if !self.cancel.is_cancelled() {
+            let summary = format!("{action} the worktree failed: {error}");
+            let _ = self.add_report(worktree, branch, Some(&summary), true);
+        }
+    }
+
+    fn add_report(
+        &self,
+        worktree: &Path,
+        branch: Option<&str>,
+        summary: Option<&str>,
+        failed: bool,
+    ) -> Result<Report> {
+        let (path, now) = (printed_folder(worktree), Timestamp::now());
+        let values = params![path, branch, summary, format!("{now:.6}"), failed];
         let report = store(&mut self.reports_db()?, values).map_err(Error::Reports)?;
         *STORED.0.lock().unwrap_or_else(PoisonError::into_inner) += 1;
         STORED.1.notify_all();
@@ -113,9 +153,19 @@ impl Workspace {
 
     /// The stored reports, newest first.
     pub fn reports(&self) -> Result<Vec<Report>> {
-        let mut reports = after(&self.reports_db()?, 0)?;
-        reports.reverse();
-        Ok(reports)
+        self.reports_before(i64::MAX, KEPT_REPORTS)
+    }
+
+    /// Up to `limit` of the reports whose number is below `id`, newest first.
+    pub fn reports_before(&self, id: i64, limit: u32) -> Result<Vec<Report>> {
+        let condition = "id < ? ORDER BY id DESC LIMIT ?";
+        select(&self.reports_db()?, condition, params![id, limit])
+    }
+
+    /// The latest report for each path.
+    pub(crate) fn last_reports(&self) -> Result<Vec<Report>> {
+        let condition = "id IN (SELECT max(id) FROM reports GROUP BY worktree_path)";
+        select(&self.reports_db()?, condition, [])
     }
 
     /// Subscribes to the reports that arrive from now on.
@@ -133,18 +183,22 @@ impl Workspace {
 
 fn store(db: &mut Connection, values: impl rusqlite::Params) -> rusqlite::Result<Report> {
     let change = db.transaction()?;
-    let insert = "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?) RETURNING *";
+    let insert = "INSERT INTO reports VALUES (NULL, ?, ?, ?, ?, ?) RETURNING *";
     let report = change.query_row(insert, values, Report::from_row)?;
     change.execute(
         "DELETE FROM reports WHERE id <= ?",
-        [report.id - KEPT_REPORTS],
+        [report.id - i64::from(KEPT_REPORTS)],
     )?;
     change.commit()?;
     Ok(report)
 }
 
 fn after(db: &Connection, id: i64) -> Result<Vec<Report>> {
-    (db.prepare("SELECT * FROM reports WHERE id > ? ORDER BY id"))
-        .and_then(|mut query| query.query_map([id], Report::from_row)?.collect())
+    select(db, "id > ? ORDER BY id", [id])
+}
+
+fn select(db: &Connection, condition: &str, values: impl rusqlite::Params) -> Result<Vec<Report>> {
+    (db.prepare(&format!("SELECT * FROM reports WHERE {condition}")))
+        .and_then(|mut query| query.query_map(values, Report::from_row)?.collect())
         .map_err(Error::Reports)
 }

@@ -107,6 +107,11 @@ impl Workspace {
         &self.path
     }
 
+    /// The state folder that it uses.
+    pub fn state(&self) -> &StateDir {
+        &self.state
+    }
+
     /// The name, within the state folder, of one of this workspace's files.
     pub(crate) fn state_name(&self, file: &str) -> PathBuf {
         let id = hex::encode(&digest(&self.path)[..16]);

@@ -127,6 +127,9 @@ macro_rules! words {
         }
 
         impl $name {
+            /// Every value.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
             /// The word for it in a hook file.
             pub fn as_str(self) -> &'static str {
                 match self {

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::definition::{LONGEST_TIMEOUT, VERSION};
 use super::error::Fault;
+use super::trust::fingerprint;
 use super::{Definition, ExecutionTarget, HookError, Scope, Shell, Source, Trigger, file, parse};
 use crate::{Error, Result, Workspace};
 
@@ -115,6 +116,12 @@ impl Workspace {
         })
     }
 
+    /// Gives a local hook a whole new definition, which is trusted by this act, provided that it
+    /// still has this [`fingerprint`](super::Hook::fingerprint).
+    pub fn replace_local_hook(&self, id: &str, fingerprint: &str, new: &Definition) -> Result<()> {
+        self.edit_local_hooks(|draft| draft.replace(id, fingerprint, new))
+    }
+
     /// Deletes a local hook, and takes it out of the `dependsOn` of the others.
     pub fn delete_local_hook(&self, request: &DeleteHookRequest) -> Result<DeletedHook> {
         self.edit_local_hooks(|draft| draft.delete(&request.id))?;
@@ -175,7 +182,7 @@ struct Draft {
 
 struct Entry {
     /// As it was before the edit.
-    name: String,
+    definition: Definition,
     object: CstObject,
     /// Whether it is to be trusted after the edit.
     trusted: bool,
@@ -196,7 +203,7 @@ impl Draft {
         let list = top.array_value_or_set("hooks");
         let objects = (list.elements().into_iter()).filter_map(|item| item.as_object());
         let entries = objects.zip(definitions).map(|(object, definition)| Entry {
-            name: definition.name.clone(),
+            definition: definition.clone(),
             object,
             trusted: is_trusted(definition),
         });
@@ -217,7 +224,7 @@ impl Draft {
         }
         let object = self.list.append(input(&fields)).as_object();
         self.entries.extend(object.map(|object| Entry {
-            name: definition.name.clone(),
+            definition: definition.clone(),
             object,
             trusted: true,
         }));
@@ -225,26 +232,41 @@ impl Draft {
 
     fn update(&mut self, id: &str, changes: &HookChanges) -> Result<(), HookError> {
         let position = self.position(id)?;
+        self.entries[position].trusted |= changes.script.is_some();
+        self.set(position, &json!(changes), |_, value| !value.is_null());
+        Ok(())
+    }
+
+    fn replace(&mut self, id: &str, shown: &str, new: &Definition) -> Result<(), HookError> {
+        let position = self.position(id)?;
         let entry = &mut self.entries[position];
-        entry.trusted |= changes.script.is_some();
-        let fields = json!(changes);
-        let fields = fields.as_object().into_iter().flatten();
-        for (key, value) in fields.filter(|(_, value)| !value.is_null()) {
+        if fingerprint(Source::Local, &entry.definition) != shown {
+            return Err(HookError::Changed(id.to_owned()));
+        }
+        entry.trusted = true;
+        let old = json!(entry.definition);
+        self.set(position, &json!(new), |key, value| old[key] != *value);
+        Ok(())
+    }
+
+    fn set(&self, position: usize, fields: &Value, is_wanted: impl Fn(&str, &Value) -> bool) {
+        let entry = &self.entries[position];
+        let all = fields.as_object().into_iter().flatten();
+        for (key, value) in all.filter(|(key, value)| is_wanted(key, value)) {
             match entry.object.get(key) {
                 Some(field) => field.set_value(input(value)),
                 None => drop(entry.object.append(key, input(value))),
             }
         }
-        if let Some(name) = &changes.name {
-            self.redirect(&self.entries[position].name, Some(name));
+        if let Some(name) = fields["name"].as_str() {
+            self.redirect(&entry.definition.name, Some(name));
         }
-        Ok(())
     }
 
     fn delete(&mut self, id: &str) -> Result<(), HookError> {
         let entry = self.entries.remove(self.position(id)?);
         entry.object.remove();
-        self.redirect(&entry.name, None);
+        self.redirect(&entry.definition.name, None);
         Ok(())
     }
 
@@ -268,7 +290,7 @@ impl Draft {
             return Err(HookError::ReadOnly(id.to_owned()));
         }
         (self.entries.iter())
-            .position(|entry| Source::Local.id(&entry.name) == id)
+            .position(|entry| Source::Local.id(&entry.definition.name) == id)
             .ok_or_else(|| HookError::Unknown(id.to_owned()))
     }
 

@@ -18,6 +18,9 @@ pub enum HookError {
     /// The edit would have left the file broken, and was not made.
     #[error("{0}")]
     Invalid(String),
+    /// The hook with this id is no longer what a person was shown.
+    #[error("the hook {0:?} has changed since it was shown")]
+    Changed(String),
     /// The hook with this id is switched off.
     #[error("the hook {0:?} is disabled")]
     Disabled(String),
@@ -46,6 +49,7 @@ impl HookError {
             Self::Unknown(_) => "unknown_hook",
             Self::ReadOnly(_) => "read_only_hook",
             Self::Invalid(_) => "invalid_hook",
+            Self::Changed(_) => "changed_hook",
             Self::Disabled(_) => "disabled_hook",
             Self::Untrusted(..) => "untrusted_hook",
             Self::Failed(_) => "hook_failed",
@@ -62,6 +66,7 @@ impl HookError {
             Self::Unknown(_) => "Give an `id` that list_hooks returns, such as `local:deps`.",
             Self::ReadOnly(_) => "Edit sproutgit.hooks.json in the worktree, and commit it.",
             Self::Invalid(_) => "Correct that and try again; nothing was changed.",
+            Self::Changed(_) => "Reload the page and read it again; nothing was done.",
             Self::Disabled(_) => "Set its `enabled` field to true.",
             Self::Untrusted(..) => "Ask the user to run that command in the worktree.",
             Self::Failed(_) => "Put that right and try again; the action was not carried out.",

@@ -111,6 +111,13 @@ impl HookList {
             file_error.map_or_else(|| HookError::Unknown(id.to_owned()), HookError::BrokenFile)
         })
     }
+
+    /// The hook with this id, provided that it still has the [`Hook::fingerprint`] of what a person
+    /// was shown.
+    pub fn find_as_shown(&self, id: &str, fingerprint: &str) -> Result<&Hook, HookError> {
+        (Some(self.find(id)?).filter(|hook| hook.fingerprint() == fingerprint))
+            .ok_or_else(|| HookError::Changed(id.to_owned()))
+    }
 }
 
 /// Where to take the repository's hook file from.

@@ -70,10 +70,21 @@ impl Workspace {
         }
     }
 
-    /// The source is hashed too: a tool can write any local hook, and must not thereby trust the
-    /// repository's copy of it.
     fn mark(&self, source: Source, definition: &Definition) -> PathBuf {
-        let fields = serde_json::json!([source, definition]).to_string();
-        (self.state_name("trusted-hooks")).join(hex::encode(Sha256::digest(fields)))
+        (self.state_name("trusted-hooks")).join(fingerprint(source, definition))
     }
+}
+
+impl Hook {
+    /// A hash of this exact definition.
+    pub fn fingerprint(&self) -> String {
+        fingerprint(self.source, &self.definition)
+    }
+}
+
+/// The source is hashed too: a tool can write any local hook, and must not thereby trust the
+/// repository's copy of it.
+pub(super) fn fingerprint(source: Source, definition: &Definition) -> String {
+    let fields = serde_json::json!([source, definition]).to_string();
+    hex::encode(Sha256::digest(fields))
 }

@@ -90,7 +90,7 @@ impl Workspace {
         } else {
             // The hooks may change the worktree, even through gitward.
             let worktree = { cleared }.worktree;
-            let gone = self.remove_after_hooks(&before, request, caller, deadline)?;
+            let gone = self.remove_after_hooks(&worktree, &before, request, caller, deadline)?;
             gone.unwrap_or_else(|| Gone::pending(&worktree))
         };
         gone.after.wait(deadline);
@@ -101,9 +101,15 @@ impl Workspace {
         })
     }
 
+    /// Fails with the refusal that [`remove_worktree`](Self::remove_worktree) would meet now.
+    pub fn check_removal(&self, request: &RemoveRequest) -> Result<()> {
+        self.clear(request).map(drop)
+    }
+
     /// `None` if the deadline comes first. The removal then goes on without the caller.
     fn remove_after_hooks(
         &self,
+        worktree: &Worktree,
         before: &Arc<Runs>,
         request: &RemoveRequest,
         caller: Caller,
@@ -111,11 +117,14 @@ impl Workspace {
     ) -> Result<Option<Gone>> {
         let go_on = Cancel::default();
         let (workspace, request) = (self.with_cancel(&go_on), request.clone());
-        let (before, (sender, outcome)) = (Arc::clone(before), mpsc::channel());
+        let (before, (sender, outcome)) = (Arc::clone(before), mpsc::sync_channel(0));
+        let (path, branch) = (worktree.path.clone(), worktree.own_branch());
         self.in_background(move || {
             let cleared = before.gate().and_then(|()| workspace.clear(&request));
-            let _ =
-                sender.send(cleared.and_then(|it| workspace.move_to_trash(it, &request, caller)));
+            let gone = cleared.and_then(|it| workspace.move_to_trash(it, &request, caller));
+            if let Err(mpsc::SendError(Err(error))) = sender.send(gone) {
+                workspace.report_late_failure("Removing", &path, branch.as_deref(), &error);
+            }
         })?;
         while deadline.is_none_or(|deadline| Instant::now() < deadline) {
             if self.cancel.is_cancelled() {

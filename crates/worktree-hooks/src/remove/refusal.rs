@@ -51,6 +51,14 @@ pub enum RemovalError {
 }
 
 impl RemovalError {
+    /// Whether `force` lifts this refusal.
+    pub fn yields_to_force(&self) -> bool {
+        matches!(
+            self,
+            Self::Uncommitted(_) | Self::Unfinished(_) | Self::HookRunning(_)
+        )
+    }
+
     /// A snake_case word for programs to match on.
     pub fn code(&self) -> &'static str {
         match self {

@@ -51,7 +51,7 @@ struct Acknowledgement {
 fn report_and_notify(workspace: &Workspace, request: &ReportRequest) -> Result<Acknowledgement> {
     let report = workspace.report_session_done(request)?;
     let body = report.summary.as_ref().unwrap_or(&report.worktree_path);
-    gitward_host::notify(&format!("Done: {}", report.subject()), body);
+    gitward_host::notify(&report.headline(), body);
     Ok(Acknowledgement {
         acknowledged: true,
         worktree_path: report.worktree_path,

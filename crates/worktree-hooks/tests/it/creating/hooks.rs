@@ -50,6 +50,25 @@ fn set_up_goes_on_after_the_answer() {
 }
 
 #[test]
+fn a_failure_is_reported_only_if_it_comes_after_the_answer() {
+    let repo = TestRepo::base();
+    let script = "until test -e go; do sleep 0.02; done; echo no disk; exit 1";
+    hook(&repo, Trigger::BeforeWorktreeCreate, script);
+    let (workspace, request) = (workspace(&repo), request(json!({"newBranch": "a"})));
+    let answer = workspace.create_worktree_by(&request, Caller::Agent, Some(Instant::now()));
+    assert!(!answer.unwrap().ready);
+    repo.write("go", "");
+    workspace.wait_for_hooks();
+    assert!(workspace.create_worktree(&request, Caller::Agent).is_err());
+    workspace.wait_for_hooks();
+    let [report] = &workspace.reports().unwrap()[..] else {
+        panic!("one report");
+    };
+    assert_eq!(report.headline(), "Failed: a");
+    assert!(report.summary.as_ref().unwrap().ends_with("no disk"));
+}
+
+#[test]
 fn a_strangers_commit_gets_no_hooks_or_secrets_however_it_is_reached() {
     let origin = TestRepo::fork();
     let repo = clone_of(&origin, &[], "clone");
