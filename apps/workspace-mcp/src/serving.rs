@@ -4,7 +4,8 @@ use std::sync::mpsc::{self, Receiver};
 use std::thread;
 
 use gitward_cli_kit::{Call, Failure, on_termination, print_line, print_note, visible};
-use gitward_console::workspace::EndpointSwitch;
+use gitward_console::Console;
+use gitward_console::workspace::{EndpointSwitch, WorkspaceConsole};
 use gitward_mcp_protocol::{CallContext, Server, ToolSet};
 use gitward_worktree_hooks::{Permission, ReportFeed, Workspace, endpoint_url, tools};
 
@@ -80,6 +81,7 @@ impl Command {
 fn serve(workspace: &Workspace, grant: Grant, port: Option<u16>) -> Result<(), Failure> {
     let (reports, termination) = (workspace.follow_reports()?, termination()?);
     let served = workspace.clone();
+    let permitted = workspace.clone().permitting(&grant.permit);
     let switch = EndpointSwitch::new(workspace, move || grant.server(&served))?;
     let listening = match port {
         Some(port) => switch.turn_on_at(port)?,
@@ -92,9 +94,17 @@ fn serve(workspace: &Workspace, grant: Grant, port: Option<u16>) -> Result<(), F
         ));
     }
     warn_of_stale_entries(workspace);
+    let product = WorkspaceConsole {
+        workspace: permitted,
+        switch: switch.clone(),
+    };
+    let name = gitward_console::workspace::name(workspace);
+    let console = Console::start(product, workspace.state(), &name)?;
     print_line(format_args!("Endpoint: {}", endpoint_url(listening.port)))?;
+    print_line(format_args!("Console: {}", console.url()))?;
     thread::spawn(|| gitward_cli_kit::finish(print_reports(reports)));
     let _ = termination.recv();
+    drop(console);
     switch.turn_off();
     Ok(())
 }
@@ -117,7 +127,7 @@ fn print_reports(mut feed: ReportFeed) -> Result<(), Failure> {
     loop {
         for report in feed.wait()? {
             let summary = report.summary.as_deref().unwrap_or("(no summary)");
-            print_line(visible(&format!("Done: {}: {summary}", report.subject())))?;
+            print_line(visible(&format!("{}: {summary}", report.headline())))?;
         }
     }
 }

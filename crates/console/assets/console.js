@@ -83,13 +83,13 @@ async function keepFresh() {
 }
 
 /**
- * Shows how an action ended. A failure stays until it is dismissed.
+ * Shows how an action ended. A failure or a warning stays until it is dismissed.
  * @param {string} html
  */
 function notify(html) {
   const shown = [...parse(html).querySelectorAll(".toast")];
   notices.replaceChildren(...shown);
-  for (const notice of shown.filter((notice) => !notice.matches(".bad"))) {
+  for (const notice of shown.filter((notice) => notice.matches(".good"))) {
     setTimeout(() => notice.remove(), NOTICE_MS);
   }
 }

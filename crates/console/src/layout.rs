@@ -36,7 +36,7 @@ pub(crate) fn document(frame: &Frame, name: &str, page: &Page) -> Markup {
                     main #content { h1 { (page.title) } (page.body) }
                     div #news .toasts role="status" {
                         @for toast in &frame.toasts {
-                            div.toast.good { div { strong { (toast.title) } p { (toast.text) } } }
+                            div.toast.(toast.tone.class()) { div { strong { (toast.title) } p { (toast.text) } } }
                         }
                     }
                 }

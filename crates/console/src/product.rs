@@ -3,6 +3,7 @@
 use gitward_mcp_protocol::ToolError;
 use maud::Markup;
 
+use crate::ui::Tone;
 use crate::{Fields, Language};
 
 /// Pages to look at, and actions to take. Each call has a thread to itself and may block.
@@ -72,6 +73,8 @@ impl Tab {
 
 /// News that floats above every page.
 pub struct Toast {
+    /// Whether the news is good.
+    pub tone: Tone,
     /// What happened.
     pub title: String,
     /// More about it.
@@ -118,6 +121,7 @@ impl Page {
 /// What an action did.
 pub struct Done {
     pub(crate) notice: String,
+    pub(crate) warnings: Vec<String>,
     pub(crate) next: Option<String>,
 }
 
@@ -126,8 +130,15 @@ impl Done {
     pub fn new(notice: impl Into<String>) -> Self {
         Self {
             notice: notice.into(),
+            warnings: Vec::new(),
             next: None,
         }
+    }
+
+    /// Adds what did not go as asked. If there is any, the notice stays until it is dismissed.
+    pub fn but(mut self, warnings: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(warnings);
+        self
     }
 
     /// Goes on to another page.

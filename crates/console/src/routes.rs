@@ -104,7 +104,11 @@ impl<P: Product> Routes<P> {
         let (outcome, frame) = (self.product.act(name, fields), self.product.frame());
         match outcome {
             Ok(done) => {
-                let notice = layout::notice(&frame, Tone::Good, &done.notice, "");
+                let tone = match done.warnings.is_empty() {
+                    true => Tone::Good,
+                    false => Tone::Warning,
+                };
+                let notice = layout::notice(&frame, tone, &done.notice, &done.warnings.join("\n"));
                 let mut response = html(StatusCode::OK, notice);
                 if let Some(next) = done.next {
                     set(&mut response, header::LOCATION, &format!("./{next}"));

@@ -14,6 +14,10 @@
 //! | `field`, `check` | A `label` around a text or choice; around a tick box |
 //! | `choice` | Around buttons of which the one with `aria-pressed="true"` holds |
 //! | `button` | A link that looks like a button |
+//! | `files` | A `ul` of short lines, each perhaps with a badge before it |
+//! | `whole` | Around [`code`] that must show all its lines without scrolling |
+//! | `title`, `toned` | An item's name; text in the colour of a tone's class |
+//! | `tight`, `wrapping` | A `stack` with small gaps; a `button` whose label may be long |
 //! | `muted`, `mono`, `nowrap` | Lesser text; ids and paths; text on one line |
 
 use jiff::Timestamp;

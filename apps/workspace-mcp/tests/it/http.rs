@@ -15,6 +15,7 @@ pub struct Served {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
     pub url: String,
+    pub console: String,
     port: u16,
 }
 
@@ -29,7 +30,9 @@ impl Served {
         let url = line.strip_prefix("Endpoint: ").unwrap().to_owned();
         let port = url.strip_prefix("http://127.0.0.1:").unwrap();
         let port = port.strip_suffix("/mcp").unwrap().parse().unwrap();
+        let line = lines.next().unwrap().unwrap();
         Self {
+            console: line.strip_prefix("Console: ").unwrap().to_owned(),
             child,
             lines,
             url,

@@ -5,6 +5,8 @@
 mod clients;
 #[cfg(unix)]
 mod commands;
+#[cfg(unix)]
+mod console;
 mod discovery;
 mod hook_processes;
 mod http;
