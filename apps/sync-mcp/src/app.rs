@@ -4,13 +4,16 @@ use std::thread;
 use std::time::Duration;
 
 use gitward_cli_kit::{Failure, finish, print_line};
-use gitward_repo_sync::{Mirrors, say};
+use gitward_console::Console;
+use gitward_console::sync::SyncConsole;
+use gitward_mcp_protocol::ToolError;
+use gitward_repo_sync::{Mirrors, api_key, say};
 
 use crate::syncing::print_outcomes;
-use crate::termination;
-use crate::words::{failure, text};
+use crate::words::{failure, language, text};
+use crate::{state, termination};
 
-/// Keep running, and sync on a schedule
+/// Serve the console, and sync on a schedule
 #[derive(clap::Args)]
 pub struct App {
     /// Sync this often, such as 30m, 6h or 1d
@@ -22,6 +25,14 @@ impl App {
     pub fn run(self, mirrors: &Mirrors) -> Result<(), Failure> {
         let ending = termination()?;
         mirrors.resume().map_err(failure)?;
+        let state = state()?;
+        let pages = SyncConsole::new(
+            mirrors.clone(),
+            api_key(&state).map_err(failure)?,
+            language(),
+        );
+        let console = Console::start(pages, &state, "sync").map_err(ToolError::from)?;
+        print_line(format!("Console: {}", console.url()))?;
         print_line("Ready")?;
         if let Some(every) = self.every {
             mirrors.run_schedule(every, &ending, |round| {
@@ -34,7 +45,7 @@ impl App {
             });
         }
         while !ending.is_cancelled() {
-            thread::sleep(Duration::from_millis(200));
+            thread::park();
         }
         Ok(())
     }

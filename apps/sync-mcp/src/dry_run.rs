@@ -38,23 +38,10 @@ pub fn print_plans(mirrors: &Mirrors, names: &[String], overwrite: bool) -> Resu
 }
 
 fn lines(name: &str, plan: &TargetPlan) -> Vec<String> {
-    let lists = [
-        (say("would_create"), &plan.create),
-        (say("would_update"), &plan.update),
-        (say("would_replace"), &plan.replace),
-        (say("would_delete"), &plan.delete),
-        (say("would_hold"), &plan.hold),
-    ];
     let mut details = Vec::new();
-    for (verb, list) in lists {
-        let (verb, unlisted) = (text(verb), list.count - list.refs.len());
-        let more = (unlisted > 0).then(|| text(say("would_more").with("count", unlisted)));
-        details.extend(
-            list.refs
-                .iter()
-                .chain(&more)
-                .map(|name| format!("{verb} {name}")),
-        );
+    for (verb, list) in plan.changes() {
+        let verb = text(verb);
+        details.extend(list.lines(language()).map(|name| format!("{verb} {name}")));
     }
     details.extend(plan.message.clone());
     if details.is_empty() {

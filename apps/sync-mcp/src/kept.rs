@@ -56,12 +56,7 @@ impl Command {
                 let restored = mirrors
                     .restore_kept(&name, &tip, &to, OPERATOR)
                     .map_err(failure)?;
-                tell(
-                    say("done_restored")
-                        .with("id", restored.id)
-                        .with("branch", restored.branch)
-                        .with("to", restored.to),
-                )
+                tell(restored.message())
             }
         }
     }
@@ -75,7 +70,7 @@ fn kept(mirrors: &Mirrors, name: &str, change: Change, listing: Listing) -> Resu
     };
     if let Some(tip) = &change.drop {
         let tip = mirrors.drop_kept(name, tip, OPERATOR).map_err(failure)?;
-        tell(say("done_dropped").with("id", tip.id).with("ref", tip.name))
+        tell(tip.dropped())
     } else if let Some(remote) = &change.send_to {
         set_receives(remote, true)?;
         tell(say("done_sending_kept").with("remote", remote))

@@ -69,11 +69,15 @@ fn with_mirrors(
     outcome
 }
 
-/// Is cancelled by SIGINT, SIGTERM or SIGHUP, which then no longer end the process.
+/// Is cancelled by SIGINT, SIGTERM or SIGHUP, which then no longer end the process. They also
+/// unpark this thread.
 fn termination() -> Result<Cancel, Failure> {
     let ending = Cancel::default();
-    let signalled = ending.clone();
-    on_termination(move || signalled.cancel())?;
+    let (signalled, waiter) = (ending.clone(), std::thread::current());
+    on_termination(move || {
+        signalled.cancel();
+        waiter.unpark();
+    })?;
     Ok(ending)
 }
 

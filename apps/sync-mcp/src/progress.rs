@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, IsTerminal};
 
 use gitward_cli_kit::{Screen, print_note};
-use gitward_repo_sync::{Progress, Stage, say};
+use gitward_repo_sync::{Progress, Stage};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::words::text;
@@ -79,11 +79,5 @@ impl Bars {
 }
 
 fn label(sync: &Progress) -> String {
-    let stage = match sync.stage {
-        Stage::Queued | Stage::Comparing => say("stage_comparing"),
-        Stage::Fetching => say("stage_fetching"),
-        Stage::Pushing => say("stage_pushing"),
-        Stage::Elsewhere => say("stage_elsewhere"),
-    };
-    format!("{}: {}", sync.name, text(stage))
+    format!("{}: {}", sync.name, text(sync.stage.message()))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gitward_cli_kit::{Failure, print_line, print_note, visible};
-use gitward_repo_sync::{AddRepo, Discover, Mirrors, NamedUrl, UpdateRepo, say};
+use gitward_repo_sync::{AddRepo, Discover, Message, Mirrors, NamedUrl, UpdateRepo, say};
 
 use crate::PERSON;
 use crate::words::{failure, language, tell, text};
@@ -149,7 +149,7 @@ fn discover(mirrors: &Mirrors, request: &Discover) -> Result<(), Failure> {
     for skipped in &found.skipped {
         print_note(visible(&format!("{}: {}", skipped.folder, skipped.reason)));
     }
-    tell_registered(&found.added, &found.known)
+    tell_registered(&found.added, found.message())
 }
 
 fn import(mirrors: &Mirrors, file: &Path) -> Result<(), Failure> {
@@ -165,16 +165,12 @@ fn import(mirrors: &Mirrors, file: &Path) -> Result<(), Failure> {
     let imported = mirrors
         .import(&saved, PERSON, language())
         .map_err(failure)?;
-    tell_registered(&imported.added, &imported.updated)
+    tell_registered(&imported.added, imported.message())
 }
 
-fn tell_registered(added: &[String], known: &[String]) -> Result<(), Failure> {
+fn tell_registered(added: &[String], tally: Message) -> Result<(), Failure> {
     for name in added {
         tell(say("log_added").with("name", name))?;
     }
-    tell(
-        say("done_found")
-            .with("added", added.len())
-            .with("known", known.len()),
-    )
+    tell(tally)
 }

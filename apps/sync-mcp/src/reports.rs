@@ -2,7 +2,7 @@
 
 use gitward_cli_kit::{Failure, Listing};
 use gitward_host::Cancel;
-use gitward_repo_sync::{Finding, LogEntry, LogQuery, Mirrors, Repo, StatusQuery, say};
+use gitward_repo_sync::{Finding, LogEntry, LogQuery, Mirrors, Repo, STALE_DAYS, StatusQuery, say};
 
 use crate::words::{failure, language, local_time, print_list};
 
@@ -21,7 +21,7 @@ pub enum Command {
     /// Exit 1 if a repository has failed, is stale or has no target
     Check {
         /// Stale means no success in the last N days; with 0, none ever
-        #[arg(long, value_name = "N", default_value_t = 7)]
+        #[arg(long, value_name = "N", default_value_t = STALE_DAYS)]
         days: u32,
         #[command(flatten)]
         listing: Listing,

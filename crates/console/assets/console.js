@@ -117,10 +117,10 @@ async function send(form, button) {
 }
 
 document.addEventListener("submit", (event) => {
-  event.preventDefault();
   const form = event.target;
-  if (!(form instanceof HTMLFormElement) || form.hasAttribute("aria-busy")) return;
-  if (event.submitter?.hasAttribute("aria-disabled")) return;
+  if (!(form instanceof HTMLFormElement) || form.getAttribute("method") === "get") return;
+  event.preventDefault();
+  if (form.hasAttribute("aria-busy") || event.submitter?.hasAttribute("aria-disabled")) return;
   form.setAttribute("aria-busy", "true");
   send(form, event.submitter)
     .catch(() => (offline.hidden = false))

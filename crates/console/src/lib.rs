@@ -41,6 +41,8 @@ mod gate;
 mod layout;
 mod product;
 mod routes;
+#[cfg(feature = "sync")]
+pub mod sync;
 pub mod ui;
 mod words;
 #[cfg(feature = "workspace")]

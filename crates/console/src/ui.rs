@@ -18,6 +18,9 @@
 //! | `whole` | Around [`code`] that must show all its lines without scrolling |
 //! | `title`, `toned` | An item's name; text in the colour of a tone's class |
 //! | `tight`, `wrapping` | A `stack` with small gaps; a `button` whose label may be long |
+//! | `pair` | A short `field`, a long one and perhaps a `check`, in columns that line up |
+//! | `brief` | Text cut to two lines |
+//! | `chip` | A link that filters a list; the one with `aria-current` holds |
 //! | `muted`, `mono`, `nowrap` | Lesser text; ids and paths; text on one line |
 
 use jiff::Timestamp;

@@ -7,6 +7,9 @@ use crate::db::repos::{self, RepoRow};
 use crate::message::{Message, Report};
 use crate::{Language, Mirrors, Result, Status, say};
 
+/// How many days without a success make a repository stale, unless a person says otherwise.
+pub const STALE_DAYS: u32 = 7;
+
 /// Why a repository's backups cannot be relied on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

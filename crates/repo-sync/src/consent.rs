@@ -63,16 +63,21 @@ impl fmt::Display for TargetPrefix {
 pub(crate) struct Consent(pub Vec<TargetPrefix>);
 
 impl Consent {
-    /// What a person must do before `target` is contacted; `None` if it needs nothing.
-    pub fn missing_for(&self, target: &RemoteUrl) -> Option<Message> {
+    /// What a person must allow before `target` is contacted; `None` if it needs nothing.
+    pub fn wanted_for(&self, target: &RemoteUrl) -> Option<TargetPrefix> {
         let address = target.address()?;
         let allowed = self.0.iter().any(|prefix| prefix.covers(address));
-        let prefix = TargetPrefix::owner_of(address).to_string();
-        (!allowed).then(|| {
+        (!allowed).then(|| TargetPrefix::owner_of(address))
+    }
+
+    /// The same in words, with the command that allows it.
+    pub fn missing_for(&self, target: &RemoteUrl) -> Option<Message> {
+        let prefix = shell_word(&self.wanted_for(target)?.to_string());
+        Some(
             say("needs_consent")
                 .with("url", target)
-                .with("prefix", shell_word(&prefix))
-        })
+                .with("prefix", prefix),
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::db::{self, repos};
-use crate::{Error, KeptReason, Mirrors, Result, placement, registry, run, say};
+use crate::{Error, KeptReason, Message, Mirrors, Result, placement, registry, run, say};
 
 /// git's own shortest abbreviation.
 const SHORT_ID: usize = 7;
@@ -42,6 +42,23 @@ pub struct Restored {
     pub id: String,
     /// The repository, without credentials.
     pub to: String,
+}
+
+impl KeptTip {
+    /// Says that it has been dropped.
+    pub fn dropped(&self) -> Message {
+        say("done_dropped")
+            .with("id", &self.id)
+            .with("ref", &self.name)
+    }
+}
+
+impl Restored {
+    /// The same in words.
+    pub fn message(&self) -> Message {
+        let message = say("done_restored").with("id", &self.id);
+        message.with("branch", &self.branch).with("to", &self.to)
+    }
 }
 
 /// One repository's kept tips, newest first.
@@ -126,8 +143,7 @@ impl Mirrors {
     ) -> Result<()> {
         self.shared.db.write(|db| {
             let repo = repos::find(db, name)?;
-            let about =
-                |message: crate::Message| message.with("name", &repo.name).with("remote", remote);
+            let about = |message: Message| message.with("name", &repo.name).with("remote", remote);
             let target = (repo.targets.iter().find(|target| target.remote == remote))
                 .ok_or_else(|| Error::NotFound(about(say("kept_unknown_target"))))?;
             db::kept::set_receives(db, target.id, receives)?;

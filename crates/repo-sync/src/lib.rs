@@ -54,7 +54,7 @@ mod ticket;
 pub mod tools;
 mod view;
 
-pub use check::{Concern, Finding};
+pub use check::{Concern, Finding, STALE_DAYS};
 pub use consent::TargetPrefix;
 pub use entry::{ENTRY_NAME, KEY_VARIABLE, client_entry};
 pub use error::{Error, Result};

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Language;
 use crate::consent::Consent;
 use crate::db::repos::{LastRun, RepoRow};
 use crate::message::Report;
+use crate::registry::{DEFAULT_REMOTE, free_name};
+use crate::{Language, TargetPrefix};
 
 /// A summary names no more failures than this.
 const MOST_FAILURES: usize = 20;
@@ -81,6 +82,9 @@ pub struct Target {
     /// Its latest sync.
     #[serde(flatten)]
     pub last: LastSync,
+    /// What a person must allow before it is sent anything.
+    #[serde(skip)]
+    pub awaits_consent: Option<TargetPrefix>,
 }
 
 /// A remote's name and URL.
@@ -153,6 +157,13 @@ impl Summary {
 }
 
 impl Repo {
+    /// The name that one more target would be given.
+    pub fn next_remote(&self) -> String {
+        free_name(DEFAULT_REMOTE, |name| {
+            self.targets.iter().any(|it| it.remote == name)
+        })
+    }
+
     pub(crate) fn of(row: &RepoRow, consent: &Consent, language: Language) -> Self {
         // While there is a job, the previous run's result would be mistaken for its result.
         let shown = |last: &LastRun| LastSync {
@@ -168,6 +179,7 @@ impl Repo {
                 remote: target.remote.clone(),
                 url: target.url.to_string(),
                 last,
+                awaits_consent: consent.wanted_for(&target.url),
             }
         });
         Self {

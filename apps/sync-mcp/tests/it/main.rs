@@ -5,6 +5,8 @@
 mod commands;
 mod connecting;
 #[cfg(unix)]
+mod console;
+#[cfg(unix)]
 mod processes;
 mod serving;
 mod tools;

@@ -9,10 +9,10 @@ use serde_json::json;
 use crate::{add, assert_mirrored, command, connect, listing, outcome, register, start, stdout};
 
 /// Notes its start, then waits for the file `go`, or for the sandbox to vanish.
-const HOOK: &str =
+pub const HOOK: &str =
     "#!/bin/sh\ntouch pushing\nwhile [ ! -e go ] && [ -e HEAD ]; do sleep 0.02; done\n";
 
-fn on_push(target: &TestRepo, script: &str) {
+pub fn on_push(target: &TestRepo, script: &str) {
     target.write("hooks/pre-receive", script);
     let hook = target.path().join("hooks/pre-receive");
     fs::set_permissions(hook, PermissionsExt::from_mode(0o755)).unwrap();

@@ -10,6 +10,8 @@ pub(crate) struct Job {
     pub repo_id: String,
     pub operator: String,
     pub overwrite: bool,
+    /// The fingerprint of the only plan that it may carry out.
+    pub confirmed: Option<String>,
     /// The hosts whose limit it counts against.
     pub hosts: Vec<String>,
 }
@@ -19,18 +21,27 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Job> {
         repo_id: row.get("repo_id")?,
         operator: row.get("operator")?,
         overwrite: row.get("overwrite")?,
+        confirmed: row.get("confirmed")?,
         hosts: parsed(serde_json::from_str(&row.get::<_, String>("hosts")?))?,
     })
 }
 
 /// False if the repository has a job already.
 pub(crate) fn add(db: &Connection, job: &Job, runner: &str) -> Result<bool> {
-    let sql = "INSERT OR IGNORE INTO jobs (repo_id, operator, runner, overwrite, hosts) VALUES (?, ?, ?, ?, ?)";
+    let sql = "INSERT OR IGNORE INTO jobs (repo_id, operator, runner, overwrite, confirmed, hosts)
+               VALUES (?, ?, ?, ?, ?, ?)";
     let hosts = serde_json::json!(job.hosts).to_string();
     Ok(execute(
         db,
         sql,
-        params![job.repo_id, job.operator, runner, job.overwrite, hosts],
+        params![
+            job.repo_id,
+            job.operator,
+            runner,
+            job.overwrite,
+            job.confirmed,
+            hosts
+        ],
     )? == 1)
 }
 
@@ -94,7 +105,7 @@ pub(crate) fn running(db: &Connection, runner: &str) -> Result<Vec<Job>> {
 pub(crate) fn hand_over(db: &Connection, from: &str, to: &str) -> Result<usize> {
     execute(
         db,
-        "UPDATE jobs SET runner = ?, overwrite = 0 WHERE runner = ?",
+        "UPDATE jobs SET runner = ?, overwrite = 0, confirmed = NULL WHERE runner = ?",
         [to, from],
     )
 }

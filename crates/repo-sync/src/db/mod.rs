@@ -15,7 +15,11 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use crate::message::{Message, Report};
 use crate::{Language, LogEntry, Result};
 
-const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const MIGRATIONS: [&str; 2] = [
+    include_str!("schema.sql"),
+    // The `SyncPlan::fingerprint` that an overwrite is bound to.
+    "ALTER TABLE jobs ADD COLUMN confirmed TEXT",
+];
 const LOG_ENTRIES_KEPT: i64 = 10_000;
 
 pub(crate) struct Database(Mutex<Connection>);

@@ -93,17 +93,33 @@ impl Mirrors {
         id_or_name: &str,
         operator: impl Into<Operator<'a>>,
     ) -> Result<bool> {
+        self.start_one(id_or_name, operator.into().name(), None)
+    }
+
+    /// Like [`start_sync`](Self::start_sync), for an overwrite that a person has confirmed after
+    /// seeing the plan with this [`fingerprint`](crate::SyncPlan::fingerprint). A target whose plan
+    /// is another by then is left as it is, and fails.
+    pub fn start_overwrite(
+        &self,
+        id_or_name: &str,
+        fingerprint: &str,
+        person: &str,
+    ) -> Result<bool> {
+        self.start_one(id_or_name, person, Some(fingerprint))
+    }
+
+    fn start_one(&self, id_or_name: &str, operator: &str, confirmed: Option<&str>) -> Result<bool> {
         self.resume()?;
         let started = self.shared.db.write(|db| {
             let repo = repos::find(db, id_or_name)?;
             if let Some(lack) = repo.lack() {
                 return Err(Error::NotReady(lack));
             }
-            jobs::add(
-                db,
-                &job_for(&repo, operator.into().name(), false),
-                &self.shared.runner.id,
-            )
+            let job = Job {
+                confirmed: confirmed.map(str::to_owned),
+                ..job_for(&repo, operator, confirmed.is_some())
+            };
+            jobs::add(db, &job, &self.shared.runner.id)
         })?;
         runner::add_workers(&self.shared, started.into())?;
         Ok(started)
@@ -230,6 +246,7 @@ fn job_for(repo: &RepoRow, operator: &str, overwrite: bool) -> Job {
         repo_id: repo.id.clone(),
         operator: operator.to_owned(),
         overwrite,
+        confirmed: None,
         hosts: (hosts.into_iter().filter(|host| !is_loopback(host)).cloned()).collect(),
     }
 }

@@ -154,6 +154,7 @@ fn advance(shared: &Shared, ended: Option<(Job, RunResult)>) -> Option<(Job, Arc
     let ticket = Arc::new(Ticket {
         repo_id: job.repo_id.clone(),
         overwrite: job.overwrite,
+        confirmed: job.confirmed.clone(),
         ..Ticket::default()
     });
     (pool.running).insert(job.repo_id.clone(), (job.clone(), Arc::clone(&ticket)));

@@ -10,10 +10,11 @@ use serde::Serialize;
 
 use super::editor::{DEFAULT_REMOTE, Editor, free_remote};
 use super::rules::{bad_url, check_name, parse_url};
+use super::tally;
 use crate::db::edits;
 use crate::db::repos::{self, RepoRow};
 use crate::message::Report;
-use crate::{Error, Language, Mirrors, Operator, Result, placement, say};
+use crate::{Error, Language, Message, Mirrors, Operator, Result, placement, say};
 
 /// Where to look for repositories. The default is what a tool may ask for.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +37,13 @@ pub struct Discovered {
     pub known: Vec<String>,
     /// Folders, or remotes of them, that could not be registered.
     pub skipped: Vec<SkippedFolder>,
+}
+
+impl Discovered {
+    /// How many are new, and how many were known.
+    pub fn message(&self) -> Message {
+        tally(&self.added, &self.known)
+    }
 }
 
 /// Something that discovery passed over.

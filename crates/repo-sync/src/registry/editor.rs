@@ -12,7 +12,7 @@ use crate::db::{self, edits};
 use crate::mirrors::Shared;
 use crate::{Error, Message, Operator, Result, TargetPrefix, placement, say};
 
-pub(super) const DEFAULT_REMOTE: &str = "backup";
+pub(crate) const DEFAULT_REMOTE: &str = "backup";
 
 pub(super) struct Editor<'a> {
     pub db: &'a Connection,
@@ -182,10 +182,14 @@ impl Editor<'_> {
     }
 }
 
-/// `stem`, or else the first of `stem-2`, `stem-3` and so on that no target is called.
 pub(super) fn free_remote(repo: &RepoRow, stem: &str) -> String {
+    free_name(stem, |name| repo.targets.iter().any(|it| it.remote == name))
+}
+
+/// `stem`, or else the first of `stem-2`, `stem-3` and so on that is not taken.
+pub(crate) fn free_name(stem: &str, is_taken: impl Fn(&str) -> bool) -> String {
     std::iter::once(stem.to_owned())
         .chain((2..).map(|number| format!("{stem}-{number}")))
-        .find(|name| repo.targets.iter().all(|target| target.remote != *name))
+        .find(|name| !is_taken(name))
         .unwrap_or_default()
 }

@@ -38,6 +38,13 @@ pub struct Imported {
     pub updated: Vec<String>,
 }
 
+impl Imported {
+    /// How many are new, and how many were known.
+    pub fn message(&self) -> crate::Message {
+        super::tally(&self.added, &self.updated)
+    }
+}
+
 impl Mirrors {
     /// The text of a file that [`import`](Self::import) reads.
     pub fn export(&self) -> Result<String> {

@@ -10,8 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::db::{edits, repos};
-use crate::{Language, Mirrors, NamedUrl, Operator, Repo, Result, queue, say};
+use crate::{Language, Message, Mirrors, NamedUrl, Operator, Repo, Result, queue, say};
 pub use discovery::{Discover, Discovered, SkippedFolder};
+pub(crate) use editor::{DEFAULT_REMOTE, free_name};
 pub use file::Imported;
 use rules::{check_name, parse_targets};
 pub(crate) use rules::{check_target, parse_url};
@@ -54,6 +55,12 @@ pub struct Removed {
     pub id: String,
     /// Its name.
     pub name: String,
+}
+
+fn tally(added: &[String], known: &[String]) -> Message {
+    say("done_found")
+        .with("added", added.len())
+        .with("known", known.len())
 }
 
 impl Mirrors {

@@ -1,5 +1,6 @@
 //! One sync of one repository: source to relay, then relay to each target.
 
+mod fingerprint;
 mod keep;
 pub(crate) mod lfs;
 pub(crate) mod preview;
@@ -56,6 +57,8 @@ struct Run<'a> {
     unfetched: Vec<BString>,
     repo_id: &'a str,
     overwrite: bool,
+    /// The fingerprint of the only plan that may be carried out.
+    confirmed: Option<&'a str>,
     /// Targets take turns to keep tips, which they often have in common.
     keeping: Mutex<()>,
     lfs: lfs::Supply,
@@ -94,6 +97,7 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
         unfetched: Vec::new(),
         repo_id,
         overwrite: ticket.overwrite,
+        confirmed: ticket.confirmed.as_deref(),
         keeping: Mutex::default(),
         lfs: lfs::Supply::new(source_url),
     };

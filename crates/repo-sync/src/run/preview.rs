@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::target::Pair;
-use super::{Run, existing_relay, lock_relay, report, sample, side_by_side, survey};
+use super::{Run, existing_relay, fingerprint, lock_relay, report, sample, side_by_side, survey};
 use crate::db::repos::{self, TargetRow};
 use crate::message::Report;
-use crate::{Action, Language, Mirrors, Plan, Result};
+use crate::{Action, Language, Message, Mirrors, Plan, Result, say};
 
 /// A list names no more refs than this.
 const MOST_LISTED: usize = 100;
@@ -52,6 +52,8 @@ pub struct TargetPlan {
     pub leave: RefList,
     /// How many are the same on both.
     pub unchanged: usize,
+    #[serde(skip)]
+    fingerprint: Option<String>,
 }
 
 /// Some refs.
@@ -90,6 +92,7 @@ impl Mirrors {
             unfetched: Vec::new(),
             repo_id: &id,
             overwrite,
+            confirmed: None,
             keeping: Default::default(),
         };
         let needs_history = pairs.iter().flatten().any(|pair| {
@@ -116,7 +119,38 @@ impl Mirrors {
     }
 }
 
+impl SyncPlan {
+    /// What binds [`Mirrors::start_overwrite`] to this plan.
+    pub fn fingerprint(&self) -> String {
+        fingerprint::joined(
+            self.targets
+                .iter()
+                .filter_map(|it| it.fingerprint.as_deref()),
+        )
+    }
+}
+
+impl RefList {
+    /// The names, and then how many more there are, if any.
+    pub fn lines(&self, language: Language) -> impl Iterator<Item = String> {
+        let unlisted = self.count - self.refs.len();
+        let more = (unlisted > 0).then(|| say("would_more").with("count", unlisted));
+        (self.refs.iter().cloned()).chain(more.map(|more| more.render(language)))
+    }
+}
+
 impl TargetPlan {
+    /// The refs to create, update, replace, delete and hold, in that order, each with its verb.
+    pub fn changes(&self) -> [(Message, &RefList); 5] {
+        [
+            (say("would_create"), &self.create),
+            (say("would_update"), &self.update),
+            (say("would_replace"), &self.replace),
+            (say("would_delete"), &self.delete),
+            (say("would_hold"), &self.hold),
+        ]
+    }
+
     fn of(target: &TargetRow, plan: Result<Plan>, run: &Run<'_>, language: Language) -> Self {
         let mut shown = Self {
             remote: target.remote.clone(),
@@ -126,6 +160,7 @@ impl TargetPlan {
         let (problems, remarks) = match plan {
             Ok(plan) => {
                 (plan.actions.iter()).for_each(|(name, action)| shown.add(name, action));
+                shown.fingerprint = Some(fingerprint::of(target, &plan));
                 (report::obstacles(&plan, run), report::spared(&plan))
             }
             Err(error) => (vec![error.message()], None),

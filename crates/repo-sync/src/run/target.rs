@@ -7,7 +7,7 @@ use gitward_core_git::mirror::{
 };
 
 use super::report::Findings;
-use super::{Run, lfs, list};
+use super::{Run, fingerprint, lfs, list};
 use crate::consent::Consent;
 use crate::db::agreements::{self, Agreement, Agreements};
 use crate::db::repos::{Outcome, RepoRow, TargetRow};
@@ -86,6 +86,9 @@ impl<'a> Pair<'a> {
         }
         let agreed = self.agreed();
         let mut plan = self.plan(run, &agreed)?;
+        if (run.confirmed).is_some_and(|shown| !fingerprint::covers(shown, self.target, &plan)) {
+            return Err(Error::NotReady(say("plan_changed")));
+        }
         let keeping = self.keep(run, &mut plan, &agreed)?;
         self.note_loss(run, &plan)?;
         if let Some(folder) = self.target.url.folder().filter(|_| self.missing) {

@@ -29,7 +29,8 @@ fn sources(folder: &Path) -> String {
 #[test]
 fn the_catalogue_has_exactly_the_messages_that_are_used() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let code = sources(&here.join("src")) + &sources(&here.join("../../apps/sync-mcp/src"));
+    let users = ["src", "../console/src/sync", "../../apps/sync-mcp/src"];
+    let code = users.map(|folder| sources(&here.join(folder))).concat();
     let keys = Language::English
         .catalogue()
         .keys()
