@@ -35,7 +35,8 @@ pub(crate) fn document(frame: &Frame, name: &str, page: &Page) -> Markup {
                     }
                     main #content { h1 { (page.title) } (page.body) }
                     div #news .toasts role="status" {
-                        @for toast in &frame.toasts {
+                        // On a page that is rendered once, news would never go away.
+                        @for toast in frame.toasts.iter().filter(|_| page.is_live) {
                             div.toast.(toast.tone.class()) { div { strong { (toast.title) } p { (toast.text) } } }
                         }
                     }

@@ -71,7 +71,7 @@ impl Tab {
     }
 }
 
-/// News that floats above every page.
+/// News that floats above every live page.
 pub struct Toast {
     /// Whether the news is good.
     pub tone: Tone,

@@ -9,13 +9,12 @@
 //! | `stack`, `grid` | Things below each other; in as many columns as fit |
 //! | `scroll` | Around a `table`, so that it fits a narrow window |
 //! | `rows`, `bare` | A `ul` of things, each with its buttons at the far end; one without bullets |
-//! | `whole` | Around a [`diff`], so that its files do not scroll by themselves |
+//! | `whole` | Around a [`diff`] or [`code`], so that no part scrolls by itself |
 //! | `facts` | A `dl` in two columns |
 //! | `field`, `check` | A `label` around a text or choice; around a tick box |
 //! | `choice` | Around buttons of which the one with `aria-pressed="true"` holds |
 //! | `button` | A link that looks like a button |
 //! | `files` | A `ul` of short lines, each perhaps with a badge before it |
-//! | `whole` | Around [`code`] that must show all its lines without scrolling |
 //! | `title`, `toned` | An item's name; text in the colour of a tone's class |
 //! | `tight`, `wrapping` | A `stack` with small gaps; a `button` whose label may be long |
 //! | `pair` | A short `field`, a long one and perhaps a `check`, in columns that line up |

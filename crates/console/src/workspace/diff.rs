@@ -40,7 +40,9 @@ pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
             (ui::empty("There is no difference to show", html! { "The diff covers the files that git tracks." }))
         }
         @let steps = part.steps(&request, &version);
-        (steps) (ui::diff(&part.patch)) (steps)
+        (steps)
+        div.stack.whole { (ui::diff(&part.patch)) }
+        (steps)
     };
     let title = match &request.base {
         Some(base) => format!("All work since {base}"),

@@ -2,7 +2,7 @@
 
 use gitward_worktree_hooks::hooks::{
     Definition, DeleteHookRequest, Hook, HookList, ListHooksRequest, RunHookRequest, RunHookStatus,
-    Source, ToggleHookRequest,
+    Source, ToggleHookRequest, Trigger,
 };
 use gitward_worktree_hooks::{
     Caller, Error, ListRequest, ListedWorktree, TRUST_WARNING, Workspace,
@@ -170,6 +170,11 @@ fn circumstances(fields: &Definition) -> Markup {
             (fields.trigger) " · " (fields.shell) " · in " (fields.execution_target)
             " · up to " (fields.timeout_seconds) " s"
             @if fields.critical { " · critical" }
+            @if matches!(fields.trigger, Trigger::BeforeWorktreeSwitch | Trigger::AfterWorktreeSwitch) {
+                @if fields.switch_once_per_session { " · once per shell" }
+                @if fields.switch_run_on_create { " · also on creation" }
+                @if fields.switch_run_on_delete { " · also on removal" }
+            }
             @if !fields.depends_on.is_empty() { " · after " (fields.depends_on.join(", ")) }
         }
     }

@@ -1,6 +1,8 @@
 //! Removing a worktree, and bringing one back from the trash.
 
-use gitward_worktree_hooks::{Caller, Error, RemoveRequest, Workspace};
+use gitward_worktree_hooks::{
+    Caller, Error, ListedWorktree, RemovalError, RemoveRequest, Workspace,
+};
 use maud::{Markup, html};
 
 use super::parts::{self, WORKTREE, about};
@@ -12,45 +14,59 @@ const KEPT: &str = "It goes to the trash with its uncommitted and ignored files,
 
 pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
     let worktree = workspace.listed_worktree(query.text(WORKTREE)?)?;
-    let path = worktree.path.as_str();
-    let branch_box = |condition: &str| {
-        html! {
-            @if let Some(branch) = &worktree.branch {
-                label.check {
-                    input type="checkbox" name="delete-branch";
-                    span { "Delete the branch " strong { (branch) } " too, " (condition) }
-                }
-            }
-        }
-    };
-    let back = html! { a.button href=(about("worktree", path)) { "Keep it" } };
     let choice = match workspace.check_removal(&request(query)?) {
-        Ok(()) => {
-            let content = html! {
-                p { (KEPT) }
-                (branch_box("if another branch has its work"))
-                div.row { (ui::submit("Remove", Weight::Danger)) (back) }
-            };
-            html! { div.card { (ui::form(&about("remove", path), html! { div.stack { (content) } })) } }
-        }
+        Ok(()) => offer(&worktree),
         Err(Error::Removal(refusal)) if refusal.yields_to_force() => {
-            let cause = html! { strong.lines { "Not safe to remove: " (refusal) } };
-            let question = html! {
-                h2 { "Remove " (worktree.name()) " anyway?" }
-                p { "An agent that is still at work there loses its folder. " (KEPT) }
-                (branch_box("even if it is not merged"))
-            };
-            let action = link("remove", [(WORKTREE, path), ("force", "yes")]);
-            html! {
-                (ui::note(Tone::Warning, cause))
-                div.row { (parts::confirm(&action, "Force removal", Weight::Danger, question)) (back) }
-            }
+            offer_force(&worktree, &refusal)
         }
-        Err(error) => html! { (ui::fault(&error.into())) div { (back) } },
+        Err(error) => html! { (ui::fault(&error.into())) div { (way_back(&worktree)) } },
     };
-    let body = html! { p.mono.muted { (path) } (choice) };
+    let body = html! { p.mono.muted { (worktree.path) } (choice) };
     let title = format!("Remove {}", worktree.name());
     Ok(Page::new(title, body).under("").still())
+}
+
+fn offer(worktree: &ListedWorktree) -> Markup {
+    let content = html! {
+        div.card {
+            p { (KEPT) }
+            (branch_box(worktree, "if another branch has its work"))
+            div.row { (ui::submit("Remove", Weight::Danger)) (way_back(worktree)) }
+        }
+    };
+    ui::form(&about("remove", &worktree.path), content)
+}
+
+fn offer_force(worktree: &ListedWorktree, refusal: &RemovalError) -> Markup {
+    let question = html! {
+        h2 { "Remove " (worktree.name()) " anyway?" }
+        p { "An agent that is still at work there loses its folder." }
+        p { (KEPT) }
+        (branch_box(worktree, "even if it is not merged"))
+    };
+    let action = link("remove", [(WORKTREE, &worktree.path), ("force", "yes")]);
+    html! {
+        (ui::note(Tone::Warning, html! { strong.lines { "Not safe to remove: " (refusal) } }))
+        div.row {
+            (parts::confirm(&action, "Force removal", Weight::Danger, question))
+            (way_back(worktree))
+        }
+    }
+}
+
+fn branch_box(worktree: &ListedWorktree, condition: &str) -> Markup {
+    html! {
+        @if let Some(branch) = &worktree.branch {
+            label.check {
+                input type="checkbox" name="delete-branch";
+                span { "Delete the branch " strong { (branch) } " too, " (condition) }
+            }
+        }
+    }
+}
+
+fn way_back(worktree: &ListedWorktree) -> Markup {
+    html! { a.button href=(about("worktree", &worktree.path)) { "Keep it" } }
 }
 
 fn request(fields: &Fields) -> Result<RemoveRequest, Fault> {
@@ -81,7 +97,7 @@ pub fn trash_page(workspace: &Workspace) -> Result<Page, Fault> {
         let nothing = ui::empty("The trash is empty", html! { (RULE) });
         return Ok(Page::new("Trash", nothing));
     }
-    let body: Markup = html! {
+    let body = html! {
         p.muted { (RULE) }
         ul.rows {
             @for trashed in &trash {

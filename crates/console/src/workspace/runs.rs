@@ -10,6 +10,8 @@ use crate::{Fault, Fields, Page};
 
 const FEW: u32 = 50;
 const MANY: u32 = 500;
+/// Output of more bytes than this may have lost its start.
+const NEARLY_FULL: usize = 4000;
 
 pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
     let limit = if query.is_set("more") { MANY } else { FEW };
@@ -68,7 +70,7 @@ fn row(workspace: &Workspace, run: &HookRun) -> Markup {
                 details id={ "run-" (run.id) "-" (name.replace(' ', "-")) } open[tone == Tone::Bad] {
                     summary { (name) }
                     (ui::code(text))
-                    p.muted { small { "Only the last 4 KB are kept." } }
+                    @if text.len() > NEARLY_FULL { p.muted { "Only the last 4 KB are kept." } }
                 }
             }
         } }

@@ -24,7 +24,7 @@ pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
                 @if let Some(reason) = &worktree.lock_reason { span.muted { (reason) } }
             }
             div.row {
-                a.button href=(about("hooks", path)) { "Its hooks" }
+                @if !worktree.missing { a.button href=(about("hooks", path)) { "Its hooks" } }
                 @if !worktree.is_main { a.button href=(about("remove", path)) { "Remove…" } }
             }
         }

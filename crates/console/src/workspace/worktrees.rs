@@ -53,7 +53,9 @@ fn row(workspace: &Workspace, glance: &Glance) -> Markup {
                     (parts::marks(worktree))
                 }
                 (parts::path(workspace, &worktree.path))
-                @if let Some(error) = &worktree.status_error { p.bad.toned { (error) } }
+                @if let Some(error) = worktree.status_error.as_ref().filter(|_| !worktree.missing) {
+                    p.bad.toned { (error) }
+                }
                 @if let Some(report) = &glance.last_report {
                     p {
                         (reports::badge(report)) " "
