@@ -22,6 +22,9 @@ pub struct Run {
     /// The policy for this run only: off, ask or allow
     #[arg(long)]
     policy: Option<Policy>,
+    /// Stop when the last launched agent has ended
+    #[arg(long, hide = true)]
+    while_launched: bool,
 }
 
 pub enum Event {
@@ -48,6 +51,10 @@ impl Run {
         let keyboard = (Keyboard::is_available().then(|| listen(&app, &sender))).transpose()?;
         print_line(format_args!("Console: {}", console.url()))?;
         print_line("Ready")?;
+        if self.while_launched {
+            let last = sender.clone();
+            crate::launch::after_last_agent(move || drop(last.send(Event::Stop)))?;
+        }
         match keyboard {
             Some(_) => Prompt::new(&app).run(&events)?,
             None => drop(events.recv()),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use gitward_change_approval::{ENTRY_NAME, allowed_by, client_entry};
 use gitward_cli_kit::{Config, Connect, Disconnect, Failure, Notice, print_line, visible};
-use gitward_client_config::{Clients, Home, Place, Scope};
+use gitward_client_config::{Clients, Entry, Home, Place, Scope};
 use gitward_core_git::{Access, Engine, GitFacts};
 
 #[derive(clap::Subcommand)]
@@ -41,20 +41,35 @@ pub struct Allow {
 impl Allow {
     /// These folders and those named `earlier` on the command line, resolved.
     fn resolve(self, earlier: Vec<PathBuf>) -> Result<Vec<PathBuf>, Failure> {
-        let typed = [earlier, self.allow, self.more].concat();
-        let access = Access::new(Engine::new(crate::one_question()), &typed)
-            .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))?;
-        Ok(access.folders().to_vec())
+        resolve(&[earlier, self.allow, self.more].concat())
     }
+}
+
+fn resolve(typed: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let access = Access::new(Engine::new(crate::one_question()), typed)
+        .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))?;
+    Ok(access.folders().to_vec())
+}
+
+fn current_project() -> Result<PathBuf, Failure> {
+    let here = gitward_host::resolve_folder(Path::new("."))
+        .map_err(Failure::io("find the current folder"))?;
+    Ok(GitFacts::default().project_around(&here))
+}
+
+/// The entry that allows the `typed` folders, or else the current project.
+pub fn entry(typed: &[PathBuf]) -> Result<Entry, Failure> {
+    let mut allowed = resolve(typed)?;
+    if allowed.is_empty() {
+        allowed.push(current_project()?);
+    }
+    client_entry(&allowed).map_err(Failure::client)
 }
 
 impl Command {
     pub fn run(self, allowed: Vec<PathBuf>) -> Result<(), Failure> {
-        let git = GitFacts::default();
-        let here = gitward_host::resolve_folder(Path::new("."))
-            .map_err(Failure::io("find the current folder"))?;
-        let project = git.project_around(&here);
-        let clients = || Ok(Clients::new(Home::from_env()?, git.clone()));
+        let project = current_project()?;
+        let clients = || Ok(Clients::new(Home::from_env()?, GitFacts::default()));
         match self {
             Self::Connect {
                 connect: Connect { target },
@@ -79,13 +94,7 @@ impl Command {
                     .and_then(|clients| disconnect.run(&clients, &project, usual, ENTRY_NAME));
                 (notices.map_err(Failure::client)?.iter()).try_for_each(Notice::print)
             }
-            Self::Config { config, allow } => {
-                let mut allowed = allow.resolve(allowed)?;
-                if allowed.is_empty() {
-                    allowed.push(project);
-                }
-                config.run(&client_entry(&allowed).map_err(Failure::client)?)
-            }
+            Self::Config { config, allow } => config.run(&entry(&allow.resolve(allowed)?)?),
         }
     }
 }

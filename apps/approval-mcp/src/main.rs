@@ -4,9 +4,11 @@ mod app;
 mod backups;
 mod connecting;
 mod describe;
+mod launch;
 mod policy;
 mod prompt;
 mod requests;
+mod running;
 mod sheet;
 
 use std::path::{Path, PathBuf};
@@ -54,6 +56,8 @@ enum Command {
     Backups(backups::Command),
     #[command(flatten)]
     Connecting(connecting::Command),
+    #[command(flatten)]
+    Running(running::Command),
     /// Run one tool, with the same checks as for a client, and print its result
     Call {
         #[command(flatten)]
@@ -87,6 +91,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
         Some(Command::Requests(command)) => command.run(),
         Some(Command::Backups(command)) => command.run(),
         Some(Command::Connecting(command)) => command.run(allowed),
+        Some(Command::Running(command)) => command.run(allowed),
         Some(Command::Call { call, allow, more }) => {
             allowed.extend(allow.into_iter().chain(more));
             if allowed.is_empty() {

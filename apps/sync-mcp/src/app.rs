@@ -51,7 +51,7 @@ impl App {
     }
 }
 
-fn parse_interval(typed: &str) -> Result<Duration, String> {
+pub fn parse_interval(typed: &str) -> Result<Duration, String> {
     let interval = humantime::parse_duration(typed).ok();
     interval
         .filter(|interval| interval.as_secs() > 0)

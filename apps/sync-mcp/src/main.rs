@@ -7,6 +7,7 @@ mod kept;
 mod progress;
 mod registry;
 mod reports;
+mod running;
 mod serving;
 mod syncing;
 mod usage;
@@ -42,6 +43,8 @@ enum Cli {
     Serving(serving::Command),
     #[command(flatten)]
     Connecting(connecting::Command),
+    #[command(flatten)]
+    Running(running::Command),
     Completions(Completions),
 }
 
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
         Cli::Kept(command) => with_mirrors(Options::default(), |mirrors| command.run(mirrors)),
         Cli::App(app) => with_mirrors(Options::default(), |mirrors| app.run(mirrors)),
         Cli::Connecting(command) => command.run(),
+        Cli::Running(command) => command.run(),
         Cli::Serving(command) => command.run(),
         Cli::Completions(completions) => completions.run::<Cli>(),
     })

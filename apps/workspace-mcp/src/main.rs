@@ -5,6 +5,7 @@ mod clients;
 mod consent;
 mod hooks;
 mod overview;
+mod running;
 mod serving;
 mod trash;
 mod worktrees;
@@ -31,6 +32,8 @@ struct Cli {
 enum Command {
     #[command(flatten)]
     InWorkspace(WorkspaceCommand),
+    #[command(flatten)]
+    Running(running::Command),
     /// Print the shell function `wsw BRANCH`, which switches and changes folder
     ShellInit {
         /// bash, zsh, fish or powershell
@@ -61,6 +64,7 @@ fn main() -> ExitCode {
     let Cli { folder, command } = Cli::parse();
     finish(match command {
         Command::InWorkspace(command) => run(command, &folder),
+        Command::Running(command) => command.run(&folder),
         Command::ShellInit { shell } => print_line(shell_init(shell).trim_end()),
         Command::Completions(completions) => completions.run::<Cli>(),
     })

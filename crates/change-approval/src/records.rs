@@ -14,6 +14,7 @@ use crate::{AppClient, Error, FOLDER, Place, Policy, Request, Result, Scope};
 /// How many past requests are kept.
 pub const HISTORY_LENGTH: usize = 1000;
 
+const DATABASE: &str = "approval.db";
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
 
 /// The stored policy and history. Any process can use them, whether or not the app runs.
@@ -25,13 +26,18 @@ pub struct Records {
 impl Records {
     /// Opens them, creating the database if need be.
     pub fn open(state: &StateDir) -> Result<Self> {
-        let db = state.database(Path::new(FOLDER).join("approval.db"), &MIGRATIONS)?;
+        let db = state.database(Path::new(FOLDER).join(DATABASE), &MIGRATIONS)?;
         // A power cut may then lose the end of the history, from which nothing is ever run.
         db.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(Self {
             state: state.path().to_owned(),
             db: Mutex::new(db),
         })
+    }
+
+    /// Fails if the database is damaged or from a newer release. Changes nothing.
+    pub fn check(state: &StateDir) -> gitward_store::Result<()> {
+        state.check_database(Path::new(FOLDER).join(DATABASE), &MIGRATIONS)
     }
 
     /// The stored policy that holds in `scope`: its own, or that of the nearest wider one.

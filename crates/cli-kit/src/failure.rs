@@ -59,6 +59,11 @@ impl Failure {
         self.hint = Some(hint.to_string()).filter(|hint| !hint.is_empty());
         self
     }
+
+    /// The message and the hint.
+    pub(crate) fn into_words(self) -> (Option<String>, Option<String>) {
+        (self.message, self.hint)
+    }
 }
 
 impl<E: Into<ToolError>> From<E> for Failure {

@@ -7,6 +7,10 @@
 //! A [`Listing`] prints a table or JSON. A [`Person`] confirms what widens an agent's reach.
 //! [`Keyboard`], [`wrap`] and [`diff_rows`] are for prompts that show untrusted text and take one key.
 //!
+//! A [`Service`] is a product's long-running command: [`Doctor`] reports on it, [`Autostart`] has it
+//! start at login, and [`Service::open`] shows its console. An [`Agent`] is started with servers that
+//! it has for one run.
+//!
 //! On Linux with glibc, a program that uses this crate gets jemalloc as its allocator.
 //!
 //! ```
@@ -33,26 +37,38 @@
 //! assert_eq!(finish(run(cli)), ExitCode::from(2));
 //! ```
 
+mod agent;
+mod autostart;
 mod call;
 mod completions;
 mod confirm;
 mod connect;
+mod doctor;
 mod failure;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod heap;
 mod keyboard;
 mod listing;
+mod open;
 mod output;
+mod phrase;
+mod service;
 mod text;
 
+pub use agent::Agent;
+pub use autostart::{Autostart, Extras};
 pub use call::Call;
 pub use completions::Completions;
 pub use confirm::Person;
 pub use connect::{Config, Connect, Disconnect, Notice, Outcome, Target, client_parser};
 pub use console::{Style, style};
+pub use doctor::{Checkup, Doctor, Expected, Spot};
 pub use failure::{Failure, finish};
 pub use gitward_host::{visible, visible_lines};
 pub use keyboard::{Key, Keyboard, Keystroke, on_termination};
 pub use listing::{Listing, table};
 pub use output::{print_json, print_line, print_note};
+pub use phrase::Language;
+use phrase::phrase;
+pub use service::Service;
 pub use text::{Screen, diff_rows, wrap};

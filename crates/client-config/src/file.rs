@@ -53,6 +53,15 @@ impl ConfigFile {
         Ok(old.is_some_and(|old| shape::fields(self.client, entry, Some(&old)) == old))
     }
 
+    /// The text that the file would have with `entries` in it. Nothing is written.
+    pub fn text_with(&self, entries: &[Entry]) -> Result<String> {
+        entries.iter().try_fold(self.load()?.1, |text, entry| {
+            let old = self.fields(&text, &entry.name)?;
+            let new = shape::fields(self.client, entry, old.as_ref());
+            self.with_entry(&text, &entry.name, &new)
+        })
+    }
+
     pub(crate) fn has(&self, name: &str) -> Result<bool> {
         Ok(self.fields(&self.load()?.1, name)?.is_some())
     }

@@ -42,4 +42,4 @@ pub use entry::{Entry, Launch, Transport};
 pub use error::{Error, Result};
 pub use file::{ConfigFile, LARGEST_FILE};
 pub use placement::{Clients, Connected, Git, GitFault, Place, Scope};
-pub use snippet::{Format, add_command, snippet};
+pub use snippet::{Format, add_command, json_of, snippet};

@@ -17,19 +17,25 @@ pub enum Format {
 /// A whole configuration that holds only `entry`, without a final line break.
 pub fn snippet(entry: &Entry, format: Format) -> String {
     match format {
-        Format::Json => {
-            let fields = shape::fields(Client::Claude, entry, None);
-            format!(
-                "{:#}",
-                json!({ Client::Claude.section(): { &entry.name: fields } })
-            )
-        }
+        Format::Json => json_of(Client::Claude, std::slice::from_ref(entry)),
         Format::Toml => {
             let fields = shape::fields(Client::Codex, entry, None);
             let table = toml::table_text(Client::Codex.section(), &entry.name, &fields);
             table.trim_end().to_owned()
         }
     }
+}
+
+/// A whole configuration in JSON that holds only `entries`, as `client` spells them.
+pub fn json_of(client: Client, entries: &[Entry]) -> String {
+    let named = |entry: &Entry| {
+        (
+            entry.name.clone(),
+            shape::fields(client, entry, None).into(),
+        )
+    };
+    let servers: shape::Fields = entries.iter().map(named).collect();
+    format!("{:#}", json!({ client.section(): servers }))
 }
 
 /// The `claude mcp add` or `codex mcp add` line for `entry`, quoted for a POSIX shell.

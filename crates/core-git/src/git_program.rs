@@ -8,7 +8,7 @@ use gitward_host::{Ending, Output, Program, RunError};
 use parking_lot::Mutex;
 
 /// The first release with `--config-env`, which keeps credentials out of arguments.
-const OLDEST: (u32, u32) = (2, 31);
+pub const OLDEST: (u32, u32) = (2, 31);
 
 /// Variables with which a caller, such as a hook, would point git at its own repository.
 const LOCATING: [&str; 17] = [
@@ -74,10 +74,20 @@ impl GitProgram {
         // Held meanwhile, so that threads which start together do not all ask.
         let mut checked = self.version_checked.lock();
         if !*checked {
-            check_version(&run(self.program().arg("version"))?.stdout.text())?;
+            self.version()?;
             *checked = true;
         }
         Ok(self.program().current_dir(folder))
+    }
+
+    /// Its major and minor version, provided that it is there and new enough.
+    pub fn version(&self) -> Result<(u32, u32), GitError> {
+        check_version(&run(self.program().arg("version"))?.stdout.text())
+    }
+
+    /// Whether `git lfs` works.
+    pub fn has_lfs(&self) -> bool {
+        run(self.program().args(["lfs", "version"])).is_ok()
     }
 
     /// Gives a program that may start git this git's variables, and none that locate a repository.
@@ -140,11 +150,11 @@ pub(crate) fn reason(stderr: &str) -> String {
     shortened.collect::<Vec<_>>().join("; ")
 }
 
-fn check_version(printed: &str) -> Result<(), GitError> {
+fn check_version(printed: &str) -> Result<(u32, u32), GitError> {
     let version = printed.trim().trim_start_matches("git version ");
     let mut numbers = version.split('.').map(str::parse::<u32>);
     match (numbers.next(), numbers.next()) {
-        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) >= OLDEST => Ok(()),
+        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) >= OLDEST => Ok((major, minor)),
         _ => Err(GitError::TooOld(version.to_owned())),
     }
 }

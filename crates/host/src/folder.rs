@@ -29,6 +29,12 @@ pub fn resolve_path(typed: &Path) -> io::Result<PathBuf> {
     Ok(resolved)
 }
 
+/// The executable file that `program` names: by its path, or else by its name on `PATH`. On Windows
+/// that includes the batch files that npm installs.
+pub fn find_program(program: &str) -> Option<PathBuf> {
+    which::which(program).ok()
+}
+
 /// Replaces a leading `~` component with the user's home folder. The path need not exist.
 pub fn expand_home(typed: &Path) -> io::Result<PathBuf> {
     let Ok(rest) = typed.strip_prefix("~") else {

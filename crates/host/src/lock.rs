@@ -23,6 +23,13 @@ impl FileLock {
         Ok(Self(file))
     }
 
+    /// Like [`acquire`](Self::acquire), but any number of holders can have it this way at once.
+    pub fn acquire_shared(path: &Path) -> io::Result<Self> {
+        let file = open(path)?;
+        file.lock_shared()?;
+        Ok(Self(file))
+    }
+
     /// Takes the lock, or returns `None` if someone else has it.
     pub fn try_acquire(path: &Path) -> io::Result<Option<Self>> {
         let file = open(path)?;

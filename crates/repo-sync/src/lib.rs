@@ -36,6 +36,7 @@ mod db;
 mod entry;
 mod error;
 mod foreground;
+mod health;
 mod kept;
 mod logs;
 mod message;

@@ -2,7 +2,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use gitward_host::{Access, FileLock, write_atomic};
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior, ffi};
 
 use crate::{Error, Result};
 
@@ -15,19 +15,45 @@ pub(crate) fn open(path: &Path, migrations: &[&str]) -> Result<Connection> {
         // SQLite gives its journal files the mode of the database.
         write_atomic(path, b"", Access::OwnerOnly).map_err(Error::io(path))?;
     }
-    let failed = |source| Error::Database {
+    let (mut db, found) = connect(path).map_err(failed(path))?;
+    let pending = pending(path, migrations, found)?;
+    prepare(&mut db, pending, migrations.len()).map_err(failed(path))?;
+    Ok(db)
+}
+
+pub(crate) fn check(path: &Path, migrations: &[&str]) -> Result<()> {
+    if !path.exists() {
+        return Ok(());
+    }
+    let (db, found) = connect(path).map_err(failed(path))?;
+    pending(path, migrations, found)?;
+    let verdict = db.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+    match verdict.map_err(failed(path))? {
+        verdict if verdict == "ok" => Ok(()),
+        damage => {
+            let code = ffi::Error::new(ffi::SQLITE_CORRUPT);
+            Err(failed(path)(rusqlite::Error::SqliteFailure(
+                code,
+                Some(damage),
+            )))
+        }
+    }
+}
+
+fn failed(path: &Path) -> impl FnOnce(rusqlite::Error) -> Error {
+    |source| Error::Database {
         path: path.to_owned(),
         source,
-    };
+    }
+}
 
-    let (mut db, found) = connect(path).map_err(failed)?;
-    let pending = migrations.get(found..).ok_or(Error::NewerDatabase {
+/// The migrations that a database of version `found` still needs.
+fn pending<'a>(path: &Path, migrations: &'a [&'a str], found: usize) -> Result<&'a [&'a str]> {
+    migrations.get(found..).ok_or(Error::NewerDatabase {
         path: path.to_owned(),
         found,
         known: migrations.len(),
-    })?;
-    prepare(&mut db, pending, migrations.len()).map_err(failed)?;
-    Ok(db)
+    })
 }
 
 /// Connects and reads the schema version, writing nothing.

@@ -41,6 +41,13 @@ impl StateDir {
         &self.0
     }
 
+    /// Fails unless a file can be written in it.
+    pub fn check_writable(&self) -> Result<()> {
+        let probe = self.0.join(format!("probe-{}", std::process::id()));
+        let written = std::fs::write(&probe, "probe");
+        (written.and(std::fs::remove_file(&probe))).map_err(Error::io(&self.0))
+    }
+
     /// A folder inside it, created if need be.
     pub fn folder(&self, name: impl AsRef<Path>) -> Result<PathBuf> {
         let path = self.0.join(name);
@@ -63,6 +70,12 @@ impl StateDir {
     /// one must never change. A database with a higher version is refused, untouched.
     pub fn database(&self, name: impl AsRef<Path>, migrations: &[&str]) -> Result<Connection> {
         database::open(&self.file(name)?, migrations)
+    }
+
+    /// Reads all of the [`database`](Self::database) `name`, if there is one, and fails if it is
+    /// damaged or from a newer release. It is neither created nor migrated.
+    pub fn check_database(&self, name: impl AsRef<Path>, migrations: &[&str]) -> Result<()> {
+        database::check(&self.0.join(name), migrations)
     }
 
     /// The secret in the file `name`: `prefix`, then `random_bytes` bytes in hex.

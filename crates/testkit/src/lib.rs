@@ -11,6 +11,7 @@
 //! - [`GitHttp`] and [`GitDaemon`] serve the repositories of a sandbox on loopback.
 //! - [`Browser`] is headless Chromium, to click through a console.
 //! - [`binary()`] finds any of the three products, for a test that spans them.
+//! - [`Diagnosis`] holds what a product's `doctor` finds.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
 //!
@@ -38,6 +39,7 @@ mod binary;
 mod browser;
 mod client;
 pub mod configured;
+mod diagnosis;
 mod fingerprint;
 mod history;
 pub mod oracle;
@@ -46,6 +48,8 @@ mod repo;
 mod sandbox;
 mod server;
 mod snapshot;
+#[cfg(unix)]
+mod stand_in;
 mod tangle;
 #[cfg(unix)]
 mod terminal;
@@ -53,6 +57,7 @@ mod terminal;
 pub use binary::binary;
 pub use browser::Browser;
 pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
+pub use diagnosis::Diagnosis;
 pub use fingerprint::Fingerprint;
 pub use history::{History, dirty};
 pub use repo::TestRepo;

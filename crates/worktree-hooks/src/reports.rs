@@ -17,6 +17,7 @@ pub(crate) const MAX_SUMMARY_BYTES: usize = 16_000;
 const KEPT_REPORTS: u32 = 1000;
 /// A report from another process rings no bell here, so a feed looks this often.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+const DATABASE: &str = "reports.db";
 const MIGRATIONS: &[&str] = &[
     "CREATE TABLE reports (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -176,8 +177,13 @@ impl Workspace {
         Ok(ReportFeed { db, last_id })
     }
 
+    /// Fails if the database of reports is damaged or from a newer release. Changes nothing.
+    pub fn check_reports(&self) -> gitward_store::Result<()> {
+        (self.state).check_database(self.state_name(DATABASE), MIGRATIONS)
+    }
+
     fn reports_db(&self) -> Result<Connection> {
-        Ok((self.state).database(self.state_name("reports.db"), MIGRATIONS)?)
+        Ok((self.state).database(self.state_name(DATABASE), MIGRATIONS)?)
     }
 }
 

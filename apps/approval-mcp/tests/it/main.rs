@@ -10,9 +10,13 @@ mod command_line;
 mod connecting;
 #[cfg(unix)]
 mod console;
+#[cfg(unix)]
+mod launching;
 mod never_stale;
 mod paging;
 mod reading;
+#[cfg(unix)]
+mod running;
 mod same_as_git;
 mod serving;
 

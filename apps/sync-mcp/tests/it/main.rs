@@ -8,6 +8,8 @@ mod connecting;
 mod console;
 #[cfg(unix)]
 mod processes;
+#[cfg(unix)]
+mod running;
 mod serving;
 mod tools;
 

@@ -14,6 +14,8 @@ mod lifecycle;
 mod permissions;
 mod reports;
 #[cfg(unix)]
+mod running;
+#[cfg(unix)]
 mod story;
 mod tools;
 

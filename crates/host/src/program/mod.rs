@@ -3,6 +3,7 @@
 mod capture;
 mod group;
 mod supervise;
+mod unsupervised;
 
 use std::ffi::OsStr;
 use std::io::{self, Seek, Write};
@@ -11,6 +12,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 pub use capture::{Captured, Stream};
+pub use unsupervised::Detached;
 
 use crate::{Cancel, FileLock};
 
@@ -163,14 +165,20 @@ impl<'a> Program<'a> {
 
     /// Runs it to its end. A child that fails, or has to be ended, is still an [`Output`].
     pub fn run(self) -> Result<Output, RunError> {
+        let explain = self.explainer();
+        supervise::run(self).map_err(explain)
+    }
+
+    /// A function that says why this program could not be run.
+    fn explainer(&self) -> impl FnOnce(io::Error) -> RunError + use<> {
         let program = self.command.get_program().display().to_string();
         let folder = self.command.get_current_dir().map(Path::to_owned);
-        supervise::run(self).map_err(|source| match folder {
+        move |source| match folder {
             // The system gives the same error for a missing folder as for a missing program.
             Some(folder) if !folder.is_dir() => RunError::NoFolder { program, folder },
             _ if source.kind() == io::ErrorKind::NotFound => RunError::NotFound { program },
             _ => RunError::Io { program, source },
-        })
+        }
     }
 }
 

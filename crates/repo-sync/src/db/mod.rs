@@ -15,7 +15,8 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use crate::message::{Message, Report};
 use crate::{Language, LogEntry, Result};
 
-const MIGRATIONS: [&str; 2] = [
+pub(crate) const FILE: &str = "sync/sync.db";
+pub(crate) const MIGRATIONS: [&str; 2] = [
     include_str!("schema.sql"),
     // The `SyncPlan::fingerprint` that an overwrite is bound to.
     "ALTER TABLE jobs ADD COLUMN confirmed TEXT",
@@ -26,7 +27,7 @@ pub(crate) struct Database(Mutex<Connection>);
 
 impl Database {
     pub fn open(state: &StateDir) -> Result<Self> {
-        let db = state.database("sync/sync.db", &MIGRATIONS)?;
+        let db = state.database(FILE, &MIGRATIONS)?;
         // A power cut may then undo the last commits. At worst a ref is held that could be pushed.
         db.pragma_update(None, "synchronous", "NORMAL")?;
         db.set_prepared_statement_cache_capacity(64);

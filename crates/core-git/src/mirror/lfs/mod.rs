@@ -55,6 +55,11 @@ impl LfsError {
 }
 
 impl Relay<'_> {
+    /// Whether the relay in `folder` has ever stored LFS content.
+    pub fn holds_lfs(folder: &std::path::Path) -> bool {
+        Folder::inside(folder).root().join("objects").is_dir()
+    }
+
     /// Those of `objects` that the relay does not hold.
     pub fn lacking_lfs(&self, objects: &LfsObjects) -> LfsObjects {
         let ours = self.lfs_folder();

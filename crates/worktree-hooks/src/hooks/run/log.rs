@@ -59,6 +59,13 @@ impl Drop for Batch {
     }
 }
 
+impl Workspace {
+    /// Fails if the database of hook runs is damaged or from a newer release. Changes nothing.
+    pub fn check_hook_runs(&self) -> gitward_store::Result<()> {
+        (self.state).check_database(self.state_name(DATABASE), &MIGRATIONS)
+    }
+}
+
 impl Log {
     pub fn open(workspace: &Workspace) -> Result<Self> {
         let state = &workspace.state;
