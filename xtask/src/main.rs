@@ -1,4 +1,4 @@
-//! Project chores: test, bench and compare.
+//! Project chores: test, stress, bench and compare.
 
 #![allow(
     clippy::disallowed_methods,
@@ -9,6 +9,7 @@
 mod bench;
 mod cargo;
 mod compare;
+mod stress;
 mod subject;
 mod test;
 
@@ -21,6 +22,8 @@ use clap::Parser;
 enum Chore {
     /// Install the outside clients under target/, then run all tests and doctests.
     Test,
+    /// Run the tests of faults, crowds and bad input at full length.
+    Stress(stress::Options),
     /// Check the answers of approval-mcp against git's, on random questions.
     Compare(compare::Options),
     /// Time every read tool beside git and the peers.
@@ -30,6 +33,7 @@ enum Chore {
 fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test => test::run(),
+        Chore::Stress(options) => stress::run(&options),
         Chore::Compare(options) => compare::run(&options),
         // The client's own work is part of every time, and git's is optimised.
         Chore::Bench(_) if cfg!(debug_assertions) => cargo::rerun_optimised(),

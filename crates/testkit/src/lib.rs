@@ -72,3 +72,11 @@ pub use terminal::Terminal;
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("GITWARD_SEEDS").map_or(usual, |count| count.parse().unwrap())
 }
+
+/// The variable that `cargo xtask stress` sets.
+pub const STRESS: &str = "GITWARD_STRESS";
+
+/// How hard a stress test tries: `quick` among the other tests, `long` under `cargo xtask stress`.
+pub fn effort<T>(quick: T, long: T) -> T {
+    std::env::var_os(STRESS).map_or(quick, |_| long)
+}

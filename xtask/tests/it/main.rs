@@ -5,3 +5,5 @@
 mod architecture;
 #[cfg(unix)]
 mod story;
+#[cfg(unix)]
+mod stress;

@@ -19,6 +19,8 @@ mod reading;
 mod running;
 mod same_as_git;
 mod serving;
+#[cfg(unix)]
+mod stress;
 
 use std::process::Command;
 

@@ -11,6 +11,8 @@ mod processes;
 #[cfg(unix)]
 mod running;
 mod serving;
+#[cfg(unix)]
+mod stress;
 mod tools;
 
 use std::process::Command;

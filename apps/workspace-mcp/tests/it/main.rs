@@ -17,6 +17,8 @@ mod reports;
 mod running;
 #[cfg(unix)]
 mod story;
+#[cfg(unix)]
+mod stress;
 mod tools;
 
 use std::path::Path;
