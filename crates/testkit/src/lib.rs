@@ -13,7 +13,8 @@
 //! - [`binary()`] finds any of the three products, for a test that spans them.
 //! - [`Diagnosis`] holds what a product's `doctor` finds.
 //! - [`Fingerprint`] proves that a folder has not changed.
-//! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen.
+//! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen,
+//!   and a `Victim` is killed by a `Blow` at a seeded random moment.
 //!
 //! Everything here panics on failure, as a test should.
 //!
@@ -50,6 +51,8 @@ mod server;
 mod snapshot;
 #[cfg(unix)]
 mod stand_in;
+#[cfg(unix)]
+mod sudden_death;
 mod tangle;
 #[cfg(unix)]
 mod terminal;
@@ -64,6 +67,8 @@ pub use repo::TestRepo;
 pub use sandbox::Sandbox;
 pub use server::{GitDaemon, GitHttp, Request, Response};
 pub use snapshot::Snapshot;
+#[cfg(unix)]
+pub use sudden_death::{Blow, Victim, git_locks};
 pub use tangle::Tangle;
 #[cfg(unix)]
 pub use terminal::Terminal;
