@@ -1,14 +1,15 @@
-//! `kill -9` at a seeded random moment.
+//! `kill -9` at a seeded random moment. It finds a program's children in `/proc`, so it needs Linux.
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use fastrand::Rng;
-use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 use walkdir::WalkDir;
 
@@ -35,18 +36,21 @@ impl Blow {
     }
 }
 
-/// A program that is going to be killed. It leads a process group of its own, and whatever is left
-/// of that group dies when this is dropped.
+/// A program that is going to be killed. Whatever is left of it and its children dies when this is
+/// dropped.
 pub struct Victim {
-    /// Not waited for before the drop, so that no stranger can get its id.
     child: Child,
+    /// It, and its descendants as last seen. They have process groups of their own.
+    family: Mutex<Vec<Process>>,
 }
 
 impl Victim {
     /// Starts `command`.
     pub fn start(mut command: Command) -> Self {
         let child = command.process_group(0).spawn().unwrap();
-        Self { child }
+        let itself = Process::read(&child.id().to_string());
+        let family = Mutex::new(Vec::from_iter(itself));
+        Self { child, family }
     }
 
     /// Starts `command`, and waits until it prints a line that holds `sign`.
@@ -68,16 +72,20 @@ impl Victim {
         &mut self.child
     }
 
-    /// Waits for the blow's moment, and kills.
+    /// Waits for the blow's moment, and kills. Children that are to die are caught as soon after
+    /// that moment as they can be found.
     pub fn strike(&self, blow: Blow) {
         thread::sleep(blow.after);
-        // It may have ended by itself.
-        let _ = if blow.with_children {
-            killpg(self.id(), Signal::SIGKILL)
+        let id = self.child.id();
+        // Stopped first, since the children of a dead process cannot be told from strangers.
+        send(id, Signal::SIGSTOP);
+        self.running();
+        if blow.with_children {
+            self.kill_all();
         } else {
-            kill(self.id(), Signal::SIGKILL)
-        };
-        self.wait_while(|running| running.contains(&self.id()));
+            send(id, Signal::SIGKILL);
+            self.wait_while(|running| running.contains(&id));
+        }
     }
 
     /// Waits until the program and all of its children have ended.
@@ -85,39 +93,84 @@ impl Victim {
         self.wait_while(|running| !running.is_empty());
     }
 
-    fn wait_while(&self, holds: impl Fn(&[Pid]) -> bool) {
+    fn kill_all(&self) {
+        let mut stopped = Vec::new();
+        while let Some(id) = (self.running().into_iter()).rfind(|id| !stopped.contains(id)) {
+            send(id, Signal::SIGSTOP);
+            stopped.push(id);
+        }
+        self.wait_while(|running| {
+            running.iter().for_each(|id| send(*id, Signal::SIGKILL));
+            !running.is_empty()
+        });
+    }
+
+    fn wait_while(&self, holds: impl Fn(&[u32]) -> bool) {
         let start = Instant::now();
         while holds(&self.running()) {
             assert!(start.elapsed() < PATIENCE, "{:?} go on", self.running());
-            thread::sleep(Duration::from_millis(10));
+            thread::sleep(Duration::from_millis(5));
         }
     }
 
-    /// The group's members. A zombie is gone once its last thread is.
-    fn running(&self) -> Vec<Pid> {
-        let mut ps = Command::new("ps");
-        let listing = ps.args(["-A", "-o", "pid=,pgid=,stat="]).output().unwrap();
-        let group = self.id().to_string();
-        let member = |line: &str| {
-            let [id, its_group, state] = line.split_whitespace().collect::<Vec<_>>()[..] else {
-                return None;
-            };
-            let is_gone = state.starts_with('Z') && !state.contains('l');
-            (its_group == group && !is_gone).then(|| Pid::from_raw(id.parse().unwrap()))
-        };
-        let listing = String::from_utf8_lossy(&listing.stdout);
-        listing.lines().filter_map(member).collect()
-    }
-
-    fn id(&self) -> Pid {
-        Pid::from_raw(self.child.id().try_into().unwrap())
+    /// Brings the family up to date, and gives its ids, parents first.
+    fn running(&self) -> Vec<u32> {
+        let names = fs::read_dir("/proc").unwrap().flatten();
+        let mut others: Vec<_> = names
+            .filter_map(|name| Process::read(name.file_name().to_str()?))
+            .collect();
+        let mut family = self.family.lock().unwrap();
+        family.retain(|known| others.iter().any(|it| it.is(known)));
+        others.retain(|it| !family.iter().any(|known| it.is(known)));
+        while let Some(found) = others.iter().position(|it| it.descends_from(&family)) {
+            family.push(others.swap_remove(found));
+        }
+        family.iter().map(|member| member.id).collect()
     }
 }
 
 impl Drop for Victim {
     fn drop(&mut self) {
-        let _ = killpg(self.id(), Signal::SIGKILL);
+        self.kill_all();
         let _ = self.child.wait();
+    }
+}
+
+fn send(id: u32, signal: Signal) {
+    // It may have ended by itself.
+    let _ = kill(Pid::from_raw(id.cast_signed()), signal);
+}
+
+/// A process that has not ended.
+struct Process {
+    id: u32,
+    parent: u32,
+    group: u32,
+    /// Tells it from a later one with the same id.
+    started: u64,
+}
+
+impl Process {
+    fn read(id: &str) -> Option<Self> {
+        let id = id.parse().ok()?;
+        let line = fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+        let fields: Vec<_> = line.rsplit_once(") ")?.1.split(' ').collect();
+        // A zombie keeps its files open until its last thread is gone.
+        let has_ended = matches!(fields[0], "Z" | "X") && matches!(fields[17], "0" | "1");
+        (!has_ended).then_some(Self {
+            id,
+            parent: fields[1].parse().ok()?,
+            group: fields[2].parse().ok()?,
+            started: fields[19].parse().ok()?,
+        })
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        (self.id, self.started) == (other.id, other.started)
+    }
+
+    fn descends_from(&self, family: &[Self]) -> bool {
+        (family.iter()).any(|member| member.id == self.parent || member.id == self.group)
     }
 }
 
