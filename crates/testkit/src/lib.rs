@@ -12,6 +12,7 @@
 //! - [`Browser`] is headless Chromium, to click through a console.
 //! - [`binary()`] finds any of the three products, for a test that spans them.
 //! - [`Diagnosis`] holds what a product's `doctor` finds.
+//! - On Linux, `SmallDisk` is a file system to fill up or make read-only.
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen,
 //!   and a `Victim` is killed by a `Blow` at a seeded random moment.
@@ -48,6 +49,8 @@ mod path;
 mod repo;
 mod sandbox;
 mod server;
+#[cfg(target_os = "linux")]
+mod small_disk;
 mod snapshot;
 #[cfg(unix)]
 mod stand_in;
@@ -66,6 +69,8 @@ pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
 pub use server::{GitDaemon, GitHttp, Request, Response};
+#[cfg(target_os = "linux")]
+pub use small_disk::SmallDisk;
 pub use snapshot::Snapshot;
 #[cfg(unix)]
 pub use sudden_death::{Blow, Victim, git_locks};
