@@ -40,6 +40,18 @@ pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> io::Result<(
     Ok(())
 }
 
+/// Makes the names in `folder` outlast a power cut, where the system has a way to ask for that.
+pub fn flush_folder(folder: &Path) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, Unsupported};
+    if cfg!(windows) {
+        return Ok(());
+    }
+    match fs::File::open(folder)?.sync_all() {
+        Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
+        flushed => flushed,
+    }
+}
+
 /// `path` made absolute, then each path that its symlinks lead to. The last need not exist.
 pub fn symlink_chain(path: &Path) -> io::Result<Vec<PathBuf>> {
     let mut path = std::path::absolute(path)?;

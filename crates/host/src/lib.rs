@@ -25,7 +25,7 @@ mod notify;
 mod program;
 mod visible;
 
-pub use atomic::{Access, symlink_chain, write_atomic};
+pub use atomic::{Access, flush_folder, symlink_chain, write_atomic};
 pub use cancel::Cancel;
 pub use clock::local_time;
 pub use folder::{expand_home, find_program, resolve_folder, resolve_path};

@@ -183,21 +183,16 @@ impl Runner<'_> {
             ]));
             files.push(file);
         }
-        command = match &step.input {
-            Some(input) => command.input(input),
-            None => command.holding(&self.lock.worktree),
-        };
         let before = (repo.operation()?, repo.conflicted()?);
         let mut printed = Vec::new();
-        let output = (command.args(&step.args).deadline(STEP_DEADLINE))
+        let command = (command.args(&step.args).deadline(STEP_DEADLINE))
             .output_limit(OUTPUT_BYTES)
             .on_output(|_, bytes| {
                 (self.on_output)(bytes);
                 printed.extend_from_slice(bytes);
                 printed.drain(..printed.len().saturating_sub(OUTPUT_BYTES));
-            })
-            .run()
-            .map_err(git_program::GitError::from)?;
+            });
+        let output = self.lock.run(command, step.input.as_deref())?;
         if output.success() || !matches!(output.ending, Ending::Exited(_)) {
             return Ok(git_program::check(&output)?);
         }

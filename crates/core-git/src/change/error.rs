@@ -37,6 +37,9 @@ pub enum ChangeError {
     /// git could not be run to its end.
     #[error(transparent)]
     Git(#[from] GitError),
+    /// The recovery copy could not be taken, for this reason, so the change did not run.
+    #[error("nothing was changed, because no recovery copy could be taken: {0}")]
+    NoCopy(Box<Self>),
     /// A file could not be written.
     #[error("cannot write {}: {source}", path.display())]
     Write {
@@ -56,6 +59,7 @@ impl ChangeError {
             Self::Busy(_) => "busy",
             Self::Failed { .. } => "git_failed",
             Self::Git(error) => error.code(),
+            Self::NoCopy(cause) => cause.code(),
             Self::Write { .. } => "io_error",
         }
     }
@@ -70,6 +74,7 @@ impl ChangeError {
             }
             Self::Failed { .. } => "Mend what git or the hook reports, and ask again.",
             Self::Git(error) => error.hint(),
+            Self::NoCopy(cause) => cause.hint(),
             Self::Write { .. } => "Check the free space and the permissions there.",
         }
     }

@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use gitward_host::FileLock;
+use gitward_host::{Ending, FileLock, Output, Program};
 
+use super::presence::{Presence, clear_up_after_the_dead};
 use super::{ChangeError, Result};
 use crate::Repo;
+use crate::git_program::GitError;
 
 /// The name of our own folder inside a git folder.
 pub(super) const PRIVATE_FOLDER: &str = "gitward";
+/// What a git reads on stdin. Like the worktree's turn, it is locked for as long as that git lives.
+const INPUT: &str = "input";
 /// How long to wait for another change of ours, whose hooks may be slow.
 const TURN_PATIENCE: Duration = Duration::from_secs(30);
 /// How long to wait for somebody else's git, which mostly holds the index for an instant.
@@ -29,25 +33,50 @@ pub enum LockScope {
 /// when its holder dies, so it is never stale. Plain git takes no notice of it.
 #[derive(Debug)]
 pub struct Lock {
-    pub(crate) worktree: FileLock,
+    presence: Presence,
+    worktree: FileLock,
     _stash: Option<FileLock>,
+    input: PathBuf,
+}
+
+impl Lock {
+    /// Runs git so that the next change waits for it, even if this process is killed.
+    pub(crate) fn run(&self, git: Program<'_>, input: Option<&[u8]>) -> Result<Output> {
+        let fill = |bytes| {
+            std::fs::write(&self.input, bytes)?;
+            FileLock::acquire(&self.input)
+        };
+        let input = (input.map(fill).transpose()).map_err(ChangeError::writing(&self.input))?;
+        let ran = git.holding(input.as_ref().unwrap_or(&self.worktree)).run();
+        let output = ran.map_err(GitError::from)?;
+        // Above 128, git reports the signal that ended a git of its own.
+        if !matches!(output.ending, Ending::Exited(it) if matches!(it.code(), Some(..=128))) {
+            self.presence.note_killed_git();
+        }
+        Ok(output)
+    }
 }
 
 impl Repo {
-    /// Waits for this worktree's turn, and then briefly for anyone who holds its index.
+    /// Waits for this worktree's turn, and then briefly for anyone who holds its index. Removes
+    /// the lock files that the git of a killed change has left.
     pub fn lock(&self, scope: LockScope) -> Result<Lock> {
         let worktree = self.take_turn(&self.location.git_dir, "worktree-turn")?;
         let stash = (scope == LockScope::WorktreeAndStash)
             .then(|| self.take_turn(&self.location.common_dir, "stash-turn"));
-        let lock = Lock {
-            worktree,
-            _stash: stash.transpose()?,
-        };
+        let _stash = stash.transpose()?;
+        drop(self.take_turn(&self.location.git_dir, INPUT)?);
+        clear_up_after_the_dead(self);
         self.wait_for_index()?;
-        Ok(lock)
+        Ok(Lock {
+            presence: Presence::announce(self)?,
+            worktree,
+            _stash,
+            input: private_folder(&self.location.git_dir)?.join(INPUT),
+        })
     }
 
-    /// A lock file of git's is never removed, since nothing says that its owner is gone.
+    /// Somebody else's lock file is never removed, since nothing says that its owner is gone.
     pub(crate) fn wait_for_index(&self) -> Result<()> {
         let index_lock = self.location.git_dir.join("index.lock");
         let started = Instant::now();

@@ -9,6 +9,7 @@
 mod action;
 mod apply;
 mod branch;
+mod carried;
 mod checkout;
 mod comments;
 mod commit;
@@ -17,8 +18,10 @@ mod give_up;
 mod hooks;
 mod kept_message;
 mod lock;
+mod lock_files;
 mod message;
 mod plan;
+mod presence;
 mod preview;
 mod proceed;
 mod remaining;

@@ -28,6 +28,7 @@ impl Unfinished<'_> {
             self.add_patches(&mut writes);
         }
         now.plan_writes(plan, &writes)?;
+        plan.may_carry_files(self.repo, &writes)?;
         let moved_along = self.state.bytes("update-refs").unwrap_or_default();
         for name in (moved_along.lines()).filter(|line| line.starts_with(b"refs/")) {
             plan.may_rewrite(self.repo, name.into())?;

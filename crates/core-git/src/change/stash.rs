@@ -139,6 +139,7 @@ impl Repo {
         let (short, subject) = (id.to_hex_with_len(10), self.objects.commit(id)?.subject());
         plan.preview.summary = format!("Pop stash {short} ({})", subject.as_bstr());
         plan.writes(self, &writes, &BTreeSet::new())?;
+        plan.may_carry_files(self, &edits)?;
         plan.footprint.stash = Some(StashChange::Takes(id));
         plan.then(GitStep {
             may_conflict: true,

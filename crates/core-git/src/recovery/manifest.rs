@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::index::SavedIndex;
 use super::operation::SavedOperation;
 use super::refs::SavedRefs;
+use super::settings::SavedSettings;
 use super::stash::SavedStash;
 use super::vault::Vault;
 use super::{ChangeError, Result};
@@ -22,6 +23,8 @@ pub(super) struct Manifest {
     pub heading: Heading,
     pub role: Role,
     pub refs: SavedRefs,
+    #[serde(default)]
+    pub settings: SavedSettings,
     pub stash: SavedStash,
     pub operation: SavedOperation,
     pub index: SavedIndex,

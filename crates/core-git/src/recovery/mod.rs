@@ -38,6 +38,7 @@ mod plan;
 mod plumbing;
 mod refs;
 mod restore;
+mod settings;
 mod shelf;
 mod stash;
 mod take;
@@ -50,6 +51,7 @@ pub(crate) use manifest::Bytes;
 pub(crate) use operation::branches_being_rebased;
 pub use plan::RestorePlan;
 pub use restore::Restored;
+pub(crate) use settings::branch_settings;
 pub use take::{Label, RecoveryCopy};
 
 #[cfg(doc)]

@@ -7,6 +7,7 @@ use gix::bstr::ByteSlice;
 
 use super::Result;
 use crate::Repo;
+use crate::change::Lock;
 use crate::git_program::{self, GitProgram};
 
 /// What reflogs say about the refs that a restore moves.
@@ -16,6 +17,7 @@ pub(super) const REASON: &str = "gitward: restore";
 pub(super) struct Plumbing<'a> {
     pub repo: &'a Repo,
     pub git: &'a GitProgram,
+    pub lock: &'a Lock,
 }
 
 impl Plumbing<'_> {
@@ -28,14 +30,17 @@ impl Plumbing<'_> {
     }
 
     pub fn run(&self, args: &[&[u8]]) -> Result<()> {
-        git_program::run(self.command(args)?)?;
-        Ok(())
+        self.finish(self.command(args)?, None)
+    }
+
+    pub fn finish(&self, command: Program<'_>, input: Option<&[u8]>) -> Result<()> {
+        Ok(git_program::check(&self.lock.run(command, input)?)?)
     }
 
     /// Runs a command that reads its work from stdin, unless there is none.
     pub fn feed(&self, args: &[&[u8]], input: &[u8]) -> Result<()> {
         if !input.is_empty() {
-            git_program::run(self.command(args)?.input(input))?;
+            self.finish(self.command(args)?, Some(input))?;
         }
         Ok(())
     }

@@ -31,7 +31,7 @@ impl Repo {
     /// Refuses with `stale` if it would set aside more than the plan says, and with `history_gone`
     /// if commits that the copy builds on have been pruned.
     pub fn restore(&self, plan: RestorePlan, git: &GitProgram, agent: &str) -> Result<Restored> {
-        let _lock = self.lock(plan.lock_scope())?;
+        let lock = self.lock(plan.lock_scope())?;
         let _in_use = InUse::hold(self)?;
         let id = &plan.backup().id;
         let repo = self.reopen()?;
@@ -46,7 +46,12 @@ impl Repo {
         };
         let mut first = save_present(repo, &target, label)?;
         let (saved, vault) = (&target.manifest, &target.vault);
-        let plumbing = Plumbing { repo, git };
+        let plumbing = Plumbing {
+            repo,
+            git,
+            lock: &lock,
+        };
+        (saved.settings).restore(&target.refs, &first.manifest.refs, &plumbing)?;
         target.refs.restore(&first.manifest.refs, &plumbing)?;
         let put_back = PutBack {
             root: repo.root()?,

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use gitward_host::{Access, flush_folder, write_atomic};
 use jiff::Timestamp;
 
 use super::manifest::{Manifest, to_json};
@@ -134,6 +135,14 @@ impl Shelf {
 
     pub fn write(&self, id: &str, manifest: &Manifest) -> Result<()> {
         write_whole(&self.folder, &format!("{id}.json"), &to_json(manifest)?)
+    }
+
+    /// Also flushes the manifest, and the folders up to the git folder, any of which may be new.
+    pub fn write_to_disk(&self, id: &str, manifest: &Manifest) -> Result<()> {
+        let (file, json) = (self.file(id), to_json(manifest)?);
+        write_atomic(&file, &json, Access::OwnerOnly)
+            .and_then(|()| self.folder.ancestors().take(4).try_for_each(flush_folder))
+            .map_err(ChangeError::writing(&file))
     }
 }
 

@@ -9,8 +9,8 @@ use super::manifest::{Bytes, Id};
 use super::operation::SavedOperation;
 use super::plumbing::Plumbing;
 use super::refs::SavedRefs;
+use crate::Repo;
 use crate::refs::short_name;
-use crate::{Repo, git_program};
 
 const STASH: &str = "refs/stash";
 
@@ -173,8 +173,7 @@ fn push(entry: &Entry, git: &Plumbing<'_>) -> Result<()> {
         .env("GIT_COMMITTER_NAME", maker.name.to_os_str_lossy())
         .env("GIT_COMMITTER_EMAIL", maker.email.to_os_str_lossy())
         .env("GIT_COMMITTER_DATE", maker.iso_date());
-    git_program::run(command)?;
-    Ok(())
+    git.finish(command, None)
 }
 
 fn drop_at(depth: usize, git: &Plumbing<'_>) -> Result<()> {

@@ -11,10 +11,11 @@ use super::index::SavedIndex;
 use super::manifest::{Bytes, FORMAT, Heading, Id, Manifest, Role, to_json};
 use super::operation::{SavedOperation, common_ground};
 use super::refs::{SavedRefs, anchors};
+use super::settings::SavedSettings;
 use super::shelf::Shelf;
 use super::stash::SavedStash;
 use super::vault::Vault;
-use super::{Footprint, RefChange, Result, StashChange};
+use super::{ChangeError, Footprint, RefChange, Result, StashChange};
 use crate::Repo;
 use crate::change::Lock;
 use crate::worktree::Index;
@@ -42,6 +43,8 @@ pub(super) struct Taken {
     pub survey: Survey,
     pub shelf: Shelf,
     vault: Vault,
+    /// Whether the change removes content from the disk, so that the copy must outlast a power cut.
+    is_flushed: bool,
     _in_use: InUse,
 }
 
@@ -88,6 +91,10 @@ impl Taken {
     /// The caller holds the worktree's lock.
     pub fn new(repo: &Repo, footprint: &Footprint, occasion: Occasion) -> Result<Self> {
         repo.root()?;
+        Self::save(repo, footprint, occasion).map_err(|cause| ChangeError::NoCopy(cause.into()))
+    }
+
+    fn save(repo: &Repo, footprint: &Footprint, occasion: Occasion) -> Result<Self> {
         let in_use = InUse::hold(repo)?;
         let (shelf, vault) = (Shelf::create(repo)?, Vault::open(repo)?);
         let latest = shelf.ids()?.into_iter().next();
@@ -96,6 +103,7 @@ impl Taken {
         let earlier = earlier.unwrap_or_default();
         let survey = Survey::take(repo, &footprint.overwrites, &earlier, Some(&vault))?;
         let now = jiff::ZonedDateTime::now();
+        let refs = SavedRefs::take(repo, footprint.refs.iter().map(|it| it.name().clone()))?;
         let manifest = Manifest {
             heading: Heading {
                 format: FORMAT,
@@ -104,7 +112,8 @@ impl Taken {
                 agent: occasion.label.agent,
             },
             role: occasion.role,
-            refs: SavedRefs::take(repo, footprint.refs.iter().map(|it| it.name().clone()))?,
+            settings: SavedSettings::take(repo, &refs),
+            refs,
             stash: occasion.stash,
             operation: SavedOperation::take(repo, Some(&vault))?,
             index: SavedIndex::take(repo, &vault)?,
@@ -112,6 +121,8 @@ impl Taken {
         };
         let taken = Self {
             id: shelf.next_id(now.timestamp(), latest.as_deref()),
+            is_flushed: !footprint.overwrites.is_empty()
+                || manifest.operation.contents().next().is_some(),
             manifest,
             survey,
             shelf,
@@ -121,12 +132,20 @@ impl Taken {
         let mut lasting = anchors(repo, |name| footprint.rewritten().any(|it| it == name))?;
         lasting.extend(occasion.staying);
         taken.keep_history(repo, lasting)?;
+        if taken.is_flushed {
+            let (saved, at_risk) = (&taken.manifest, taken.survey.at_risk.iter().copied());
+            let content = at_risk.chain(saved.operation.contents());
+            taken.vault.flush(content.chain([saved.files.0]))?;
+        }
         taken.write()?;
         Ok(taken)
     }
 
     pub fn write(&self) -> Result<()> {
-        self.shelf.write(&self.id, &self.manifest)
+        match self.is_flushed {
+            true => self.shelf.write_to_disk(&self.id, &self.manifest),
+            false => self.shelf.write(&self.id, &self.manifest),
+        }
     }
 
     fn keep_history(&self, repo: &Repo, anchors: Vec<ObjectId>) -> Result<()> {

@@ -62,23 +62,7 @@ impl Worktree {
 
 impl SavedBranch {
     pub fn take(repo: &Repo, name: String) -> Result<Self> {
-        let sections = repo.config.file().sections_by_name("branch");
-        let mut config = Vec::new();
-        for section in sections.into_iter().flatten() {
-            let is_local = section.meta().source == gix::config::Source::Local;
-            if is_local
-                && section
-                    .header()
-                    .subsection_name()
-                    .is_some_and(|it| it == name)
-            {
-                let keys = section.value_names().map(|key| key.to_string());
-                for key in std::collections::BTreeSet::from_iter(keys) {
-                    let values = section.values(&key).into_iter();
-                    config.extend(values.map(|value| (key.clone(), Bytes::of(value.as_bytes()))));
-                }
-            }
-        }
+        let config = crate::recovery::branch_settings(repo, name.as_bytes());
         let tip = repo.refs().find(full(&name))?.map(|id| id.to_string());
         Ok(Self { name, tip, config })
     }

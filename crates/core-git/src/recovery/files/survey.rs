@@ -32,6 +32,8 @@ pub(in crate::recovery) struct Survey {
     pub edited: BTreeSet<Bytes>,
     /// The files that could be brought back, as they were seen.
     pub recoverable: HashMap<Bytes, Stat>,
+    /// The content of the saved files that the change may overwrite.
+    pub at_risk: Vec<ObjectId>,
 }
 
 /// Why a path is looked at.
@@ -67,6 +69,7 @@ impl Survey {
             index: Arc::clone(&pending.index),
             edited: BTreeSet::new(),
             recoverable: HashMap::new(),
+            at_risk: Vec::new(),
         };
         let mut disk = Disk::new(root);
         let mut found = survey.find_pending(&pending, &mut disk)?;
@@ -82,9 +85,14 @@ impl Survey {
         };
         let files: Vec<_> = (Vec::from_iter(found).into_par_iter())
             .with_min_len(PARALLEL_FROM)
-            .map(|(path, (stat, interest))| Ok((reader.read(&path, &stat, interest)?, path, stat)))
+            .map(|(path, (stat, interest))| {
+                Ok((reader.read(&path, &stat, interest)?, path, stat, interest))
+            })
             .collect::<Result<_>>()?;
-        for (file, path, stat) in files {
+        for (file, path, stat, interest) in files {
+            survey
+                .at_risk
+                .extend(file.content().filter(|_| interest == Interest::AtRisk));
             if file.content().is_some() {
                 survey.recoverable.insert(path.clone(), stat);
             }
@@ -227,8 +235,10 @@ impl Reader<'_> {
             return Ok(File::NotCopied);
         }
         let signature = Signature::from(stat);
-        if let Some(file @ File::Regular { stat: known, .. }) = self.earlier.files.get(path)
+        if let Some(file @ File::Regular { id, stat: known, .. }) = self.earlier.files.get(path)
             && *known == Some(signature)
+            // A power cut may have taken what was not flushed.
+            && (interest != Interest::AtRisk || self.vault.is_none_or(|vault| vault.renew(id.0)))
         {
             return Ok(*file);
         }

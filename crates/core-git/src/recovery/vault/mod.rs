@@ -15,12 +15,15 @@ mod revive;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
+use gitward_host::flush_folder;
 use gix::ObjectId;
 use gix::objs::Kind;
+use rayon::prelude::*;
 
 use crate::change::{ChangeError, private_folder};
 use crate::worktree::blob_id;
@@ -95,6 +98,19 @@ impl Vault {
         let (size, copy) = spool().map_err(ChangeError::writing(folder))?;
         let id = self.store.write_stream(Kind::Blob, size, copy)?;
         id.ok_or_else(|| ChangeError::writing(folder)(io::ErrorKind::UnexpectedEof.into()))
+    }
+
+    /// Makes these objects outlast a power cut. Flushes that come together share the disk's work.
+    pub fn flush(&self, ids: impl Iterator<Item = ObjectId>) -> Result<()> {
+        let files: BTreeSet<_> = ids.map(|id| self.store.path(id)).collect();
+        let above = files
+            .iter()
+            .flat_map(|file| file.ancestors().skip(1).take(2));
+        let folders: BTreeSet<_> = above.collect();
+        let flush_file = |file| File::options().write(true).open(file)?.sync_all();
+        (files.par_iter().try_for_each(flush_file))
+            .and_then(|()| folders.into_par_iter().try_for_each(flush_folder))
+            .map_err(ChangeError::writing(&self.store.folder))
     }
 
     /// Writes out an object's content. Damage is an error, which may come after the last byte.

@@ -34,7 +34,7 @@ impl Vault {
     }
 
     /// Makes an object young, and says whether it is here.
-    pub(super) fn renew(&self, id: ObjectId) -> bool {
+    pub fn renew(&self, id: ObjectId) -> bool {
         let path = self.store.path(id);
         let touch = || -> io::Result<bool> {
             let file = open_to_lock(&path)?;

@@ -3,6 +3,7 @@
 mod files;
 mod history;
 mod shelves;
+mod side_effects;
 
 use gitward_core_git::change::LockScope;
 use gitward_core_git::git_program::GitProgram;
