@@ -36,7 +36,7 @@ pub fn printed(repo: &TestRepo, args: &[&str]) -> String {
 }
 
 #[track_caller]
-fn listed(repo: &TestRepo, listing: &str) -> Vec<Value> {
+pub fn listed(repo: &TestRepo, listing: &str) -> Vec<Value> {
     serde_json::from_str(&printed(repo, &[listing, "--json"])).unwrap()
 }
 
