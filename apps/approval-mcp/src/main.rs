@@ -14,10 +14,10 @@ mod sheet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use gitward_change_approval::Error;
 use gitward_change_approval::tools::change_tools;
-use gitward_cli_kit::{Call, Completions, Failure, finish};
+use gitward_cli_kit::{Call, Completions, Failure, finish, parse_arguments};
 use gitward_core_git::tools::read_tools;
 use gitward_core_git::{Access, Engine, EngineOptions, Repo};
 use gitward_mcp_protocol::{CallContext, Server, ToolSet};
@@ -74,7 +74,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    finish(run(Cli::parse()))
+    finish(run(parse_arguments(Cli::command())))
 }
 
 fn run(cli: Cli) -> Result<(), Failure> {

@@ -1,27 +1,19 @@
 //! Reading the arguments: help is in the person's language, and no secret is ever echoed.
 
 use std::collections::BTreeMap;
-use std::env;
 
-use clap::{Command, CommandFactory, FromArgMatches};
-use gitward_repo_sync::{Language, without_secrets};
+use clap::{Command, CommandFactory};
+use gitward_cli_kit::parse_arguments;
+use gitward_repo_sync::Language;
 
 use crate::Cli;
 use crate::words::language;
 
 /// The arguments; or else prints the help or the mistake, and exits.
 pub fn parse() -> Cli {
-    let mut command = match language() {
+    parse_arguments(match language() {
         Language::Chinese => translated(Cli::command(), &chinese()),
         Language::English => Cli::command(),
-    };
-    let matches = command.try_get_matches_from_mut(env::args_os());
-    let parsed = matches.and_then(|matches| Cli::from_arg_matches(&matches));
-    parsed.unwrap_or_else(|error| {
-        // clap quotes what it rejects, so it is asked again about arguments that are safe to quote.
-        let typed = env::args_os().map(|word| without_secrets(&word.to_string_lossy()));
-        let quotable = command.try_get_matches_from(typed).err();
-        quotable.unwrap_or(clap::Error::new(error.kind())).exit()
     })
 }
 

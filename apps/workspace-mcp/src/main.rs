@@ -13,8 +13,8 @@ mod worktrees;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use gitward_cli_kit::{Completions, Failure, finish, print_line};
+use clap::{CommandFactory, Parser, Subcommand};
+use gitward_cli_kit::{Completions, Failure, finish, parse_arguments, print_line};
 use gitward_worktree_hooks::{InteractiveShell, Workspace, shell_init};
 
 /// Gives each coding agent its own worktree of a git repository.
@@ -61,7 +61,7 @@ enum WorkspaceCommand {
 }
 
 fn main() -> ExitCode {
-    let Cli { folder, command } = Cli::parse();
+    let Cli { folder, command } = parse_arguments(Cli::command());
     finish(match command {
         Command::InWorkspace(command) => run(command, &folder),
         Command::Running(command) => command.run(&folder),

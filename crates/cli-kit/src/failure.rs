@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io;
 use std::process::ExitCode;
 
+use gitward_host::without_logins;
 use gitward_mcp_protocol::ToolError;
 
 use crate::print_note;
@@ -79,10 +80,10 @@ pub fn finish(outcome: Result<(), Failure>) -> ExitCode {
         return ExitCode::SUCCESS;
     };
     if let Some(message) = failure.message {
-        print_note(format_args!("error: {message}"));
+        print_note(format_args!("error: {}", without_logins(&message)));
     }
     if let Some(hint) = failure.hint {
-        print_note(format_args!("hint: {hint}"));
+        print_note(format_args!("hint: {}", without_logins(&hint)));
     }
     ExitCode::from(failure.exit_code)
 }

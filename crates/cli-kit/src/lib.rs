@@ -54,6 +54,7 @@ mod output;
 mod phrase;
 mod service;
 mod text;
+mod usage;
 
 pub use agent::Agent;
 pub use autostart::{Autostart, Extras};
@@ -72,3 +73,4 @@ pub use phrase::Language;
 use phrase::phrase;
 pub use service::Service;
 pub use text::{Screen, diff_rows, wrap};
+pub use usage::parse_arguments;

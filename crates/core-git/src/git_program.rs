@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use gitward_host::{Ending, Output, Program, RunError};
+use gitward_host::{Ending, Output, Program, RunError, secret_variables};
 use parking_lot::Mutex;
 
 /// The first release with `--config-env`, which keeps credentials out of arguments.
@@ -90,9 +90,13 @@ impl GitProgram {
         run(self.program().args(["lfs", "version"])).is_ok()
     }
 
-    /// Gives a program that may start git this git's variables, and none that locate a repository.
+    /// Gives a program that may start git this git's variables, and none that locate a repository
+    /// or hold a key of ours, which a hook has no need of.
     pub fn surround<'a>(&self, program: Program<'a>) -> Program<'a> {
-        (program.without_env(LOCATING)).envs(self.env.iter().cloned())
+        (program
+            .without_env(LOCATING)
+            .without_env(secret_variables()))
+        .envs(self.env.iter().cloned())
     }
 
     fn program<'a>(&self) -> Program<'a> {

@@ -9,8 +9,15 @@ pub fn resolve_folder(typed: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(expand_home(typed)?)
 }
 
-/// Like [`resolve_folder`], for a path whose last components may not exist yet.
+/// Like [`resolve_folder`], for a path whose last components may not exist yet. A URL is refused:
+/// as a folder's name, its password would be shown wherever the folder is.
 pub fn resolve_path(typed: &Path) -> io::Result<PathBuf> {
+    if typed.to_string_lossy().contains("://") {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "it is a URL, not a path",
+        ));
+    }
     let absolute = std::path::absolute(expand_home(typed)?)?;
     if let Ok(real) = dunce::canonicalize(&absolute) {
         return Ok(real);

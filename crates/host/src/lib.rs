@@ -6,6 +6,7 @@
 //! - [`Cancel`] asks running work to stop.
 //! - [`resolve_folder`] gives a typed folder its one true name.
 //! - [`visible`] makes untrusted text safe for a terminal.
+//! - [`without_logins`] and [`without_secrets`] make it safe to quote what someone typed.
 //! - [`notify`] shows a desktop notification.
 //!
 //! ```
@@ -23,6 +24,7 @@ mod folder;
 mod lock;
 mod notify;
 mod program;
+mod secrets;
 mod visible;
 
 pub use atomic::{Access, flush_folder, symlink_chain, write_atomic};
@@ -32,4 +34,5 @@ pub use folder::{expand_home, find_program, resolve_folder, resolve_path};
 pub use lock::FileLock;
 pub use notify::notify;
 pub use program::{Captured, Detached, Ending, Output, Program, RunError, Stream};
+pub use secrets::{secret_variables, without_logins, without_secrets};
 pub use visible::{visible, visible_lines};

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use gitward_host::without_logins;
 use serde_json::{Value, json};
 
 use crate::json_text;
@@ -16,7 +17,8 @@ pub struct ToolError {
 }
 
 impl ToolError {
-    /// `code` is a stable snake_case word, `message` the cause and `hint` the next step.
+    /// `code` is a stable snake_case word, `message` the cause and `hint` the next step. Logins
+    /// and keys that they quote are blanked.
     pub fn new(
         code: impl Into<Cow<'static, str>>,
         message: impl Into<String>,
@@ -24,8 +26,8 @@ impl ToolError {
     ) -> Self {
         Self {
             code: code.into(),
-            message: message.into(),
-            hint: hint.into(),
+            message: without_logins(&message.into()),
+            hint: without_logins(&hint.into()),
         }
     }
 

@@ -1,5 +1,7 @@
 //! This crate's own errors, kept as templates so that they can be translated.
 
+use gitward_host::{without_logins, without_secrets};
+
 use crate::{ToolError, json_text};
 
 /// Enough of a quoted name or value to recognise it.
@@ -91,7 +93,12 @@ impl Fault {
     }
 
     pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> Self {
-        let value = json_text::shorten(&value.to_string(), QUOTE_BYTES);
+        // Blanked first: the start of a secret could no longer be recognised.
+        let value = match name {
+            "name" | "value" => without_secrets(&value.to_string()),
+            _ => without_logins(&value.to_string()),
+        };
+        let value = json_text::shorten(&value, QUOTE_BYTES);
         self.values.push((name, value));
         self
     }

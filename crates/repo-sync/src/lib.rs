@@ -48,7 +48,6 @@ mod queue;
 mod registry;
 mod run;
 mod schedule;
-mod secrets;
 mod status;
 mod ticket;
 #[cfg(feature = "mcp")]
@@ -60,6 +59,7 @@ pub use consent::TargetPrefix;
 pub use entry::{ENTRY_NAME, KEY_VARIABLE, client_entry};
 pub use error::{Error, Result};
 pub use foreground::Choice;
+pub use gitward_host::without_secrets;
 pub use kept::{KeptTip, Restored};
 pub use logs::{LogEntry, LogQuery};
 pub use message::{Language, Message, say};
@@ -71,7 +71,6 @@ pub use registry::{
     AddRepo, Added, Discover, Discovered, Imported, Removed, SkippedFolder, UpdateRepo,
 };
 pub use run::preview::{RefList, SyncPlan, TargetPlan};
-pub use secrets::without_secrets;
 pub use status::{Progress, StatusQuery};
 pub use ticket::Stage;
 pub use view::{FailedRepo, LastSync, NamedUrl, Overview, Repo, Status, Summary, Target};

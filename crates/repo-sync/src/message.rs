@@ -91,7 +91,7 @@ impl Message {
     /// Gives the placeholder `name` its value, less the login of any web URL in it.
     #[must_use]
     pub fn with(mut self, name: &str, value: impl ToString) -> Self {
-        let value = crate::secrets::without_web_logins(&value.to_string());
+        let value = gitward_host::without_logins(&value.to_string());
         self.values.insert(name.to_owned(), value);
         self
     }

@@ -101,10 +101,12 @@ impl Endpoint {
                 reply
             }
             Incoming::One(Message::Refused(error)) => {
-                let malformed = [ErrorCode::PARSE_ERROR, ErrorCode::INVALID_REQUEST];
-                let status = match malformed.iter().any(|one| error["error"]["code"] == one.0) {
-                    true => StatusCode::BAD_REQUEST,
-                    false => StatusCode::OK,
+                let status = match serde_json::from_value(error["error"]["code"].clone()) {
+                    Ok(ErrorCode::PARSE_ERROR | ErrorCode::INVALID_REQUEST) => {
+                        StatusCode::BAD_REQUEST
+                    }
+                    Ok(ErrorCode::METHOD_NOT_FOUND) => StatusCode::NOT_FOUND,
+                    _ => StatusCode::OK,
                 };
                 reply::json(status, error.to_string())
             }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use gitward_host::visible;
+use gitward_host::{visible, without_secrets};
 use rmcp::model::{ErrorCode, JsonRpcRequest, ProtocolVersion, RequestId};
 use serde::Deserialize;
 use serde_json::Value;
@@ -20,6 +20,8 @@ const REFUSED_BY_GATE: ErrorCode = ErrorCode(-32001);
 const MAX_BATCH: usize = 1000;
 /// The most that is kept or logged of a name that a client chose.
 const NAME_BYTES: usize = 200;
+/// Where in `_meta` a request without a handshake names its revision.
+const STATELESS_REVISION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// One client's dealings with a server. Clones share them.
@@ -127,8 +129,14 @@ impl Session {
         else {
             return self.refuse_malformed(&id);
         };
+        let is_stateless = message["params"]["_meta"][STATELESS_REVISION_KEY].is_string();
         let request = match typed_request(&method, message) {
             Ok(request) => request,
+            // The revisions without a handshake have no such method.
+            Err(_) if is_stateless && method == "initialize" => {
+                let fault = Fault::new(&fault::UNKNOWN_METHOD).with("name", method);
+                return self.refuse(&id, ErrorCode::METHOD_NOT_FOUND, &fault);
+            }
             Err(fault) => return self.refuse(&id, ErrorCode::INVALID_PARAMS, &fault),
         };
         let message = JsonRpcRequest::new(typed_id, request);
@@ -154,11 +162,12 @@ impl Session {
         let serial = state.requests_seen;
         let entry = (id.clone(), withdrawn.clone());
         state.in_flight.insert(serial, entry);
+        let words = [method].into_iter().chain(tool);
         Ticket {
             session: self.clone(),
             withdrawn,
             serial,
-            label: tool.map_or_else(|| method.to_owned(), |tool| format!("{method} {tool}")),
+            label: words.map(without_secrets).collect::<Vec<_>>().join(" "),
             started: Instant::now(),
         }
     }
