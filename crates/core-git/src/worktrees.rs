@@ -107,7 +107,7 @@ impl Repo {
 
     /// The refs as another worktree of this repository sees them.
     pub(crate) fn refs_at<'a>(&'a self, location: &'a Location) -> Refs<'a> {
-        Refs::new(location, &self.config, &self.resident.refs)
+        Refs::new(location, &self.config, &self.resident.refs, self.fence())
     }
 
     fn worktree_at(&self, location: Location) -> Worktree {

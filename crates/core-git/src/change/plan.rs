@@ -172,6 +172,7 @@ impl Repo {
 
     /// Every plan depends on `HEAD`, and on the unfinished operation with its remaining steps.
     fn blank_plan(&self, action: &Action) -> Result<Plan> {
+        self.check_owns_root()?;
         let mut plan = Plan {
             preview: Preview::default(),
             footprint: Footprint::default(),

@@ -106,7 +106,7 @@ impl Repo {
         let configured = (self.config.path("mailmap.file"))
             .map(|file| self.location.top().join(file))
             .filter(|file| {
-                !self.config.is_set_by_repository("mailmap.file") || self.may_read(file)
+                !self.config.is_set_by_repository("mailmap.file") || self.fence().encloses(file)
             });
         let texts = [
             in_worktree.as_deref().and_then(read_file),

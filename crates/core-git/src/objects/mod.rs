@@ -17,6 +17,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use commit::{Commit, Signature};
 pub(crate) use packs::Unpacked;
+pub(crate) use store::with_alternates;
 pub(crate) use tree::{Entry, Mode};
 pub(crate) use tree_diff::Delta;
 

@@ -13,6 +13,24 @@ use super::{Blob, damaged};
 use crate::cache::{Fresh, Memory, Sources};
 use crate::{Error, Result};
 
+/// `own`, and the folders that it borrows from, directly or not, all resolved. gix's own search would
+/// wait at a FIFO.
+pub(crate) fn with_alternates(own: PathBuf, sources: &mut Sources) -> Result<Vec<PathBuf>> {
+    let (mut folders, mut waiting) = (Vec::new(), vec![own]);
+    while let Some(folder) = waiting.pop() {
+        let folder = dunce::canonicalize(&folder).unwrap_or(folder);
+        if folders.contains(&folder) {
+            continue;
+        }
+        let list = sources.read(&folder.join("info/alternates"))?;
+        let borrowed = gix::odb::alternate::parse(&list.unwrap_or_default())
+            .map_err(|_| Error::corrupt("objects/info/alternates", "it is malformed"))?;
+        waiting.extend(borrowed.iter().rev().map(|path| folder.join(path)));
+        folders.push(folder);
+    }
+    Ok(folders)
+}
+
 /// The objects in a repository's own folder and in those that it borrows from. Replacement refs
 /// have no effect here.
 pub(crate) struct Store {
@@ -33,23 +51,7 @@ impl Store {
         memory: &Arc<Memory>,
         sources: &mut Sources,
     ) -> Result<Self> {
-        let alternates = own.join("info/alternates");
-        sources.add(&alternates);
-        // Opening a FIFO would wait for a writer.
-        let borrowed = (alternates.is_file())
-            .then(|| gix::odb::alternate::resolve(own.clone(), &own))
-            .transpose()
-            .map_err(|_| {
-                Error::corrupt("objects/info/alternates", "it is malformed or circular")
-            })?;
-        let mut folders = vec![own];
-        for folder in borrowed.unwrap_or_default() {
-            sources.add(folder.join("info/alternates"));
-            folders.push(folder);
-        }
-        for folder in &mut folders {
-            *folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
-        }
+        let folders = with_alternates(own, sources)?;
         Ok(Self {
             hash,
             memory: Arc::clone(memory),
@@ -100,7 +102,11 @@ impl Store {
         if let Some(found) = packed(&self.packs) {
             return Ok(found);
         }
-        for store in &self.loose {
+        // A symlink could lead anywhere, and a FIFO would wait for a writer.
+        let holds = |store: &&loose::Store| {
+            (store.object_path(&id).symlink_metadata()).is_ok_and(|file| file.is_file())
+        };
+        for store in self.loose.iter().filter(holds) {
             if let Some(found) = loose(store).map_err(|error| damaged(id, error))? {
                 return Ok(found);
             }

@@ -1,14 +1,15 @@
 //! Refs stored as loose files and in `packed-refs`.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use gix::ObjectId;
-use gix::bstr::{BStr, BString};
+use gix::bstr::{BStr, BString, ByteSlice};
 use gix::refs::packed;
 
 use super::{LogEntry, RefCache, Storage, Target};
 use crate::cache::Sources;
-use crate::repo::Location;
+use crate::repo::{Fence, Location};
 use crate::{Error, Result};
 
 /// `packed-refs`, read into memory: a mapping would stop git from replacing the file on Windows.
@@ -46,11 +47,17 @@ pub(super) struct Files<'repo> {
     location: &'repo Location,
     hash: gix::hash::Kind,
     cache: &'repo RefCache,
+    fence: Fence<'repo>,
     store: gix::RefStore,
 }
 
 impl<'repo> Files<'repo> {
-    pub fn new(at: &'repo Location, hash: gix::hash::Kind, cache: &'repo RefCache) -> Self {
+    pub fn new(
+        at: &'repo Location,
+        hash: gix::hash::Kind,
+        cache: &'repo RefCache,
+        fence: Fence<'repo>,
+    ) -> Self {
         let store = if at.is_linked() {
             gix::RefStore::for_linked_worktree(at.git_dir.clone(), at.common_dir.clone(), hash)
         } else {
@@ -60,8 +67,27 @@ impl<'repo> Files<'repo> {
             location: at,
             hash,
             cache,
+            fence,
             store,
         }
+    }
+
+    /// Whether the ref `name` has a file below `folder`, in any place where gix would look for it.
+    fn has_file(&self, folder: &str, name: &[u8]) -> Result<bool> {
+        let (git_dir, common_dir) = (&self.location.git_dir, &self.location.common_dir);
+        let (worktree, name) = match name
+            .strip_prefix(b"worktrees/")
+            .and_then(|rest| rest.split_once_str("/"))
+        {
+            Some((id, name)) => (Path::new("worktrees").join(id.to_path_lossy()), name),
+            None => (
+                PathBuf::new(),
+                name.strip_prefix(b"main-worktree/").unwrap_or(name),
+            ),
+        };
+        let file = worktree.join(folder).join(name.to_path_lossy());
+        let is_own = self.location.is_linked() && self.fence.has_file(git_dir, &file)?;
+        Ok(self.fence.has_file(common_dir, &file)? || is_own)
     }
 
     fn packed(&self) -> Result<Arc<Packed>> {
@@ -82,7 +108,10 @@ impl<'repo> Files<'repo> {
 impl Storage for Files<'_> {
     fn read(&self, name: &BStr) -> Result<Option<Target>> {
         // Loose first: `git pack-refs` writes the packed value before it deletes the loose one.
-        let loose = self.store.try_find_loose(name);
+        let loose = match self.has_file("", name)? {
+            true => self.store.try_find_loose(name),
+            false => Ok(None),
+        };
         // gix also applies search rules of its own, which would find a namesake.
         if let Some(loose) = loose.map_err(|_| unreadable(name))?
             && name.ends_with(loose.name.as_bstr())
@@ -106,6 +135,8 @@ impl Storage for Files<'_> {
     }
 
     fn list(&self, prefix: &str, sources: &mut Sources) -> Result<Vec<(BString, Target)>> {
+        // The listing follows symlinks on its way to the folder, but none inside it.
+        self.has_file("", prefix.as_bytes())?;
         sources.add(self.store.packed_refs_path());
         sources.add_tree(&self.location.common_dir.join(prefix));
         if self.location.is_linked() {
@@ -126,6 +157,9 @@ impl Storage for Files<'_> {
     }
 
     fn log(&self, name: &BStr) -> Result<Vec<LogEntry>> {
+        if !self.has_file("logs", name)? {
+            return Ok(Vec::new());
+        }
         let mut buffer = Vec::new();
         let lines = self.store.reflog_iter(name, &mut buffer);
         let lines = lines.map_err(|_| unreadable(format!("the reflog of {name}")))?;

@@ -14,7 +14,7 @@ pub(crate) use revision::Range;
 use crate::Result;
 use crate::cache::{Fresh, Memory, Sources};
 use crate::libgit2::Reftable;
-use crate::repo::{Config, Location};
+use crate::repo::{Config, Fence, Location};
 
 /// git follows no more symbolic refs in a row than this.
 const MOST_SYMBOLIC_HOPS: usize = 5;
@@ -110,20 +110,27 @@ impl RefCache {
 pub struct Refs<'repo> {
     config: &'repo Config,
     cache: &'repo RefCache,
+    fence: Fence<'repo>,
     storage: Box<dyn Storage + 'repo>,
 }
 
 impl<'repo> Refs<'repo> {
-    pub(crate) fn new(at: &'repo Location, config: &'repo Config, cache: &'repo RefCache) -> Self {
+    pub(crate) fn new(
+        at: &'repo Location,
+        config: &'repo Config,
+        cache: &'repo RefCache,
+        fence: Fence<'repo>,
+    ) -> Self {
         let format = config.string("extensions.refStorage");
         let storage: Box<dyn Storage> = if format.is_some_and(|format| format == "reftable") {
             Box::new(Reftable::new(at))
         } else {
-            Box::new(files::Files::new(at, config.hash, cache))
+            Box::new(files::Files::new(at, config.hash, cache, fence))
         };
         Self {
             config,
             cache,
+            fence,
             storage,
         }
     }

@@ -9,14 +9,16 @@ impl Refs<'_> {
     pub fn upstream(&self, full_name: &[u8]) -> Option<BString> {
         let branch = full_name.strip_prefix(b"refs/heads/")?.as_bstr();
         let config = self.config.file();
-        let remote = config.string_by("branch", Some(branch), "remote")?;
-        let merged = config.strings_by("branch", Some(branch), "merge")?;
+        let quotable = |file: &_| self.fence.may_quote(file);
+        let remote = config.string_filter_by("branch", Some(branch), "remote", quotable)?;
+        let merged = config.strings_filter_by("branch", Some(branch), "merge", quotable)?;
         let merged = merged.into_iter().next()?;
         if remote == "." {
             let found = self.search(merged.as_bstr()).ok().flatten();
             return Some(found.map_or(merged, |(name, _)| name));
         }
-        let refspecs = config.strings_by("remote", Some(remote.as_bstr()), "fetch")?;
+        let refspecs =
+            config.strings_filter_by("remote", Some(remote.as_bstr()), "fetch", quotable)?;
         (refspecs.iter()).find_map(|refspec| destination(refspec, merged.as_bstr()))
     }
 

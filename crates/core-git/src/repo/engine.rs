@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::access::Allowed;
-use super::{Config, Location, Repo};
+use super::fence::Oddities;
+use super::{Config, Fence, Location, Repo};
 use crate::cache::{Fresh, Memory, Sources};
 use crate::objects::Objects;
 use crate::refs::{RefCache, Refs};
@@ -64,6 +65,7 @@ struct Spared {
 /// What is kept about one worktree.
 pub(crate) struct Resident {
     location: Location,
+    oddities: Fresh<Oddities>,
     config: Fresh<Config>,
     /// Shared with the repository's other worktrees.
     objects: Arc<Fresh<Objects>>,
@@ -103,7 +105,14 @@ impl Engine {
             sources.charge(&self.memory, config.weight());
             Ok(config)
         };
-        let config = match resident.config.get(load_config) {
+        let odd = (resident.oddities).get(|sources| Oddities::find(&found, sources));
+        let checked = odd.and_then(|odd| {
+            odd.check(Fence {
+                allowed,
+                location: &found,
+            })
+        });
+        let config = match checked.and_then(|()| resident.config.get(load_config)) {
             Err(_) if forbids(&|allowed| allowed.holds(&found)) => return Err(Error::NotAllowed),
             loaded => loaded?,
         };
@@ -111,8 +120,12 @@ impl Engine {
         if forbids(&|allowed| allowed.admits(&location, &config)) {
             return Err(Error::NotAllowed);
         }
+        let fence = Fence {
+            allowed,
+            location: &location,
+        };
         let objects = resident.objects.get_or_renew(|sources, outdated| {
-            let refs = Refs::new(&location, &config, &resident.refs);
+            let refs = Refs::new(&location, &config, &resident.refs, fence);
             Objects::open(&location, &config, &refs, &self.memory, sources, outdated).map(Arc::new)
         })?;
         let own_objects = location.common_dir.join("objects");
@@ -147,6 +160,7 @@ impl Engine {
                     (residents.iter()).find(|r| r.location.common_dir == location.common_dir);
                 Arc::new(Resident {
                     location: location.clone(),
+                    oddities: Fresh::default(),
                     config: Fresh::default(),
                     objects: sibling.map(|r| Arc::clone(&r.objects)).unwrap_or_default(),
                     refs: RefCache::new(&self.memory),

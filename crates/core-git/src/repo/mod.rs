@@ -3,6 +3,7 @@
 mod access;
 mod config;
 mod engine;
+mod fence;
 mod location;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ use gitward_host::Cancel;
 pub use access::Access;
 pub(crate) use config::Config;
 pub use engine::{Engine, EngineOptions};
+pub(crate) use fence::Fence;
 pub use location::Location;
 pub(crate) use location::read_pointer;
 
@@ -52,6 +54,16 @@ impl Repo {
         self.location.root.as_deref().ok_or(Error::Bare)
     }
 
+    /// Fails unless the worktree's `.git` leads back here. A bare repository that was committed as
+    /// plain files can claim a worktree; git, started there, would change the repository around it,
+    /// or run the programs that those files name.
+    pub(crate) fn check_owns_root(&self) -> Result<()> {
+        match self.root()?.ancestors().find_map(Location::of_worktree) {
+            Some(owner) if owner.git_dir == self.location.git_dir => Ok(()),
+            _ => Err(Error::Bare),
+        }
+    }
+
     /// Checks a file argument: relative to the worktree, or absolute inside it.
     pub fn path(&self, typed: &str) -> Result<RepoPath> {
         RepoPath::parse(typed, self.location.root.as_deref())
@@ -64,7 +76,7 @@ impl Repo {
 
     /// The repository's refs, as this worktree sees them.
     pub fn refs(&self) -> Refs<'_> {
-        Refs::new(&self.location, &self.config, &self.resident.refs)
+        self.refs_at(&self.location)
     }
 
     pub(crate) fn check_cancelled(&self) -> Result<()> {
@@ -85,15 +97,12 @@ impl Repo {
         Ok(related.with_cancel(self.cancel.clone()))
     }
 
-    /// Whether a file that the repository's own configuration names may be read.
-    pub(crate) fn may_read(&self, file: &Path) -> bool {
-        self.allowed.as_ref().is_none_or(|allowed| {
-            dunce::canonicalize(file).is_ok_and(|file| {
-                allowed.contains(&file)
-                    || file.starts_with(self.location.top())
-                    || file.starts_with(&self.location.common_dir)
-            })
-        })
+    /// Where files that the repository names or links to may be.
+    pub(crate) fn fence(&self) -> Fence<'_> {
+        Fence {
+            allowed: self.allowed.as_ref(),
+            location: &self.location,
+        }
     }
 }
 

@@ -80,7 +80,7 @@ impl OuterFiles {
             BUILT_IN,
         )));
         Ok(Self {
-            overriding: repo.rules_at(&repo.location.common_dir.join("info/attributes"))?,
+            overriding: repo.info_rules(&repo.location.common_dir, "attributes")?,
             fallbacks,
         })
     }

@@ -116,7 +116,7 @@ impl SparseCheckout {
 impl Repo {
     pub(crate) fn sparse_checkout(&self) -> Result<SparseCheckout> {
         let file = match self.config.boolean("core.sparseCheckout") {
-            Some(true) => self.rules_at(&self.location.git_dir.join("info/sparse-checkout"))?,
+            Some(true) => self.info_rules(&self.location.git_dir, "sparse-checkout")?,
             _ => None,
         };
         let case = Settings::of(&self.config).case();
@@ -135,12 +135,9 @@ impl Repo {
 
     /// The ignore files that are not in the worktree, strongest first.
     pub(super) fn outer_ignore_files(&self) -> Result<Vec<Arc<IgnoreFile>>> {
-        let paths = [
-            Some(self.location.common_dir.join("info/exclude")),
-            self.user_rules_path("core.excludesFile", "ignore"),
-        ];
-        (paths.iter().flatten())
-            .filter_map(|path| self.rules_at(path).transpose())
-            .collect()
+        let own = self.info_rules(&self.location.common_dir, "exclude")?;
+        let users = self.user_rules_path("core.excludesFile", "ignore");
+        let users = users.map(|path| self.rules_at(&path)).transpose()?;
+        Ok(own.into_iter().chain(users.flatten()).collect())
     }
 }

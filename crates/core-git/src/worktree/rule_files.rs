@@ -67,11 +67,25 @@ impl Repo {
         }
     }
 
+    /// Rules from a file in the `info` folder of `git_dir`.
+    pub(super) fn info_rules<T: Rules>(
+        &self,
+        git_dir: &Path,
+        name: &str,
+    ) -> Result<Option<Arc<T>>> {
+        let file = Path::new("info").join(name);
+        match self.fence().has_file(git_dir, &file) {
+            Ok(true) => self.rules_at(&git_dir.join(file)),
+            _ => Ok(None),
+        }
+    }
+
     /// The user's own file of rules: the one that `key` names, or `default` in git's XDG folder.
     pub(super) fn user_rules_path(&self, key: &str, default: &str) -> Option<PathBuf> {
         match self.config.path(key) {
-            Some(path) => Some(self.location.top().join(path))
-                .filter(|path| !self.config.is_set_by_repository(key) || self.may_read(path)),
+            Some(path) => Some(self.location.top().join(path)).filter(|path| {
+                !self.config.is_set_by_repository(key) || self.fence().encloses(path)
+            }),
             None if self.config.reads_user_files => {
                 gix::path::env::xdg_config(default, &mut gix::path::env::var)
             }
