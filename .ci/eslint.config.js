@@ -4,7 +4,9 @@ import globals from "globals";
 
 export default [
   { ignores: ["target/", "**/node_modules/"] },
-  { files: ["**/*.js"], ...js.configs.recommended, languageOptions: { globals: globals.browser } },
+  { files: ["**/*.js"], ...js.configs.recommended },
+  { files: ["crates/console/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["crates/testkit/**/*.js"], languageOptions: { globals: globals.node } },
   {
     files: ["**/*.css"],
     language: "css/css",

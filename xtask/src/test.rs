@@ -3,12 +3,13 @@
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use gitward_testkit::sdk;
+use anyhow::{Context, Result, bail, ensure};
+use gitward_testkit::sdk::{self, Language};
 
 use crate::cargo::{self, cargo};
 
 pub const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 /// What the Python client's tests need, each with a script that succeeds if it is there.
 const PYTHON_NEEDS: [(&str, &str); 2] = [
@@ -27,26 +28,33 @@ pub fn run() -> Result<()> {
         succeeds("git", &["--version"]),
         "git is missing: install it, since every test needs it"
     );
-    let missing = missing_for_python();
+    let mut skipped = Vec::new();
+    for sdk in Language::ALL {
+        let missing = match sdk {
+            Language::Python => missing_for_python(),
+            Language::TypeScript => missing_for_node(),
+        };
+        match missing {
+            None => install(sdk).with_context(|| format!("cannot install the {sdk:?} SDK"))?,
+            Some(name) if std::env::var_os("CI").is_some() => {
+                bail!("{name} is missing, and CI may skip no test")
+            }
+            Some(name) => skipped.push((sdk, name)),
+        }
+    }
 
     // The tests that need an outside client are the ones marked `#[ignore]`.
     let mut tests = cargo();
     tests.args(["test", "--workspace", "--all-features", "--no-fail-fast"]);
-    match missing {
-        None => {
-            install_sdk().context("cannot install the Python SDK")?;
-            tests.args(["--", "--include-ignored"]);
-        }
-        Some(name) => ensure!(
-            std::env::var_os("CI").is_none(),
-            "{name} is missing, and CI may skip no test"
-        ),
-    }
-    let outcome = cargo::run(&mut tests);
-    if let Some(name) = missing {
-        println!(
-            "Skipped the tests that use the Python SDK, listed as ignored: {name} is missing."
-        );
+    let names: Vec<_> = skipped.iter().map(|(sdk, _)| format!("{sdk:?}")).collect();
+    tests.env(sdk::SKIPPED, names.join(","));
+    let outcome = cargo::run(tests.args(["--", "--include-ignored"]));
+    for (sdk, name) in skipped {
+        let tools = match sdk {
+            Language::Python => "the Python SDK",
+            Language::TypeScript => "the TypeScript SDK, the conformance suite or the inspector",
+        };
+        println!("Skipped any tests that run {tools}, listed as passed: {name} is missing.");
     }
     for program in ["chromedriver", "git-lfs", "strace", "zsh", "fish"] {
         if !succeeds(program, &["--version"]) {
@@ -67,24 +75,44 @@ pub fn succeeds(program: &str, args: &[&str]) -> bool {
     output.is_ok_and(|output| output.status.success())
 }
 
-/// Makes the virtual environment, unless it holds the pinned versions already.
-fn install_sdk() -> Result<()> {
-    let wanted = fs::read(sdk::requirements())?;
-    let receipt = sdk::environment().join("installed.txt");
-    if sdk::interpreter().exists() && fs::read(&receipt).is_ok_and(|installed| installed == wanted)
-    {
-        return Ok(());
+fn missing_for_node() -> Option<&'static str> {
+    let is_recent = "process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)";
+    if !succeeds("node", &["--eval", is_recent]) {
+        return Some("Node 22 or newer");
     }
-    let mut venv = Command::new(PYTHON);
-    cargo::run(venv.args(["-m", "venv", "--clear"]).arg(sdk::environment()))?;
-    let mut pip = Command::new(sdk::interpreter());
-    pip.args([
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--disable-pip-version-check",
-    ]);
-    cargo::run(pip.arg("--requirement").arg(sdk::requirements()))?;
+    (!succeeds(NPM, &["--version"])).then_some("npm")
+}
+
+/// Fills the SDK's environment, unless it holds the pinned versions already.
+fn install(sdk: Language) -> Result<()> {
+    let (wanted, folder) = (fs::read(sdk.requirements())?, sdk.environment());
+    let receipt = folder.join("installed.txt");
+    let is_current = fs::read(&receipt).is_ok_and(|installed| installed == wanted);
+    match sdk {
+        Language::Python if is_current && sdk.interpreter().exists() => {}
+        Language::Python => {
+            cargo::run(
+                Command::new(PYTHON)
+                    .args(["-m", "venv", "--clear"])
+                    .arg(&folder),
+            )?;
+            let mut pip = Command::new(sdk.interpreter());
+            pip.args(["-m", "pip", "install", "--quiet"]);
+            pip.args(["--disable-pip-version-check", "--requirement"]);
+            cargo::run(pip.arg(sdk.requirements()))?;
+        }
+        Language::TypeScript => {
+            fs::create_dir_all(&folder)?;
+            for source in fs::read_dir(sdk.sources())? {
+                let source = source?;
+                fs::copy(source.path(), folder.join(source.file_name()))?;
+            }
+            if !is_current {
+                let mut npm = Command::new(NPM);
+                npm.args(["install", "--no-package-lock", "--ignore-scripts"]);
+                cargo::run(npm.args(["--no-audit", "--no-fund"]).current_dir(&folder))?;
+            }
+        }
+    }
     Ok(fs::write(receipt, wanted)?)
 }

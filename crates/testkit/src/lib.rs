@@ -4,7 +4,7 @@
 //! - [`Sandbox`] and [`TestRepo`] build repositories by hand; [`History`] and [`dirty`] generate
 //!   them from a seed.
 //! - [`McpClient`] talks to a server over stdio or HTTP, by itself or through the official
-//!   Python [`sdk`].
+//!   Python and TypeScript clients ([`sdk`]).
 //! - [`oracle`] puts random questions to both a server and git.
 //! - [`Tangle`] is a seeded worktree with work in progress, and [`Snapshot`] all that undoing a
 //!   change there has to bring back.

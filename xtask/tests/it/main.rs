@@ -4,6 +4,10 @@
 
 mod architecture;
 #[cfg(unix)]
+mod judges;
+#[cfg(unix)]
+mod person;
+#[cfg(unix)]
 mod story;
 #[cfg(unix)]
 mod stress;

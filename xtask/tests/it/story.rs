@@ -1,9 +1,9 @@
 //! One piece of work from start to finish, through all three binaries.
 
-use std::process::Command;
-
-use gitward_testkit::{McpClient, Opening, Terminal, TestRepo, binary};
+use gitward_testkit::{McpClient, Opening, TestRepo};
 use serde_json::{Value, json};
+
+use crate::person::Person;
 
 #[test]
 fn an_agent_works_in_a_worktree_that_is_mirrored_removed_and_restored() {
@@ -97,41 +97,6 @@ fn an_agent_works_in_a_worktree_that_is_mirrored_removed_and_restored() {
 }
 
 const SYNC_ENTRY: &str = "git-repo-sync";
-
-/// Somebody at a shell in the project's folder.
-struct Person<'a>(&'a TestRepo);
-
-impl Person<'_> {
-    fn command(&self, line: &str) -> Command {
-        let mut words = line.split(' ');
-        let mut command = self.0.sandbox().command(binary(words.next().unwrap()));
-        command.args(words).current_dir(self.0.path());
-        command
-    }
-
-    #[track_caller]
-    fn runs(&self, line: &str) {
-        let output = self.command(line).output().unwrap();
-        assert!(output.status.success(), "{line}: {output:?}");
-    }
-
-    #[track_caller]
-    fn starts(&self, line: &str, sign_of_life: &str) -> Terminal {
-        let terminal = Terminal::start(self.command(line));
-        terminal.expect(sign_of_life);
-        terminal
-    }
-
-    /// Returns what was shown before the question.
-    #[track_caller]
-    fn agrees_to(&self, line: &str) -> String {
-        let mut terminal = Terminal::start(self.command(line));
-        let shown = terminal.expect("[y/N]");
-        terminal.press("y\n");
-        assert!(terminal.wait().success(), "{}", terminal.screen());
-        shown
-    }
-}
 
 /// Reaches the server `name` as Claude Code would when started in `folder`.
 #[track_caller]

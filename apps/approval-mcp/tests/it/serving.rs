@@ -16,11 +16,11 @@ fn the_listing_is_as_reviewed_and_small() {
 }
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn the_official_client_lists_and_calls() {
     let repo = TestRepo::base();
-    for opening in sdk::OPENINGS {
-        let client = sdk::stdio(server(&repo), opening);
+    for sdk in sdk::clients() {
+        let client = sdk.stdio(server(&repo));
         assert!(client.tool_names().contains(&"ffgit_log".to_owned()));
         let log = client.call("ffgit_log", json!({})).unwrap();
         assert_eq!(log["commits"][0]["id"], repo.git(&["rev-parse", "HEAD"]));
@@ -28,6 +28,6 @@ fn the_official_client_lists_and_calls() {
         assert_eq!(refused.unwrap_err().code, "not_allowed");
         assert!(client.close().success());
         let shook_hands = client.stderr().contains("initialize");
-        assert_eq!(shook_hands, opening == Opening::Handshake);
+        assert_eq!(shook_hands, sdk.opening == Opening::Handshake);
     }
 }

@@ -67,10 +67,10 @@ fn a_client_calls_every_tool() {
 }
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn the_official_client_calls_every_tool() {
-    for opening in sdk::OPENINGS {
-        calls_every_tool(|source| sdk::stdio(server(source), opening));
+    for sdk in sdk::clients() {
+        calls_every_tool(|source| sdk.stdio(server(source)));
     }
 }
 

@@ -182,15 +182,15 @@ fn a_second_server_points_to_the_first() {
 }
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn the_official_client_lists_and_calls_over_http_and_stdio() {
     let repo = TestRepo::base();
     repo.write("f", "edited\n");
     let served = Served::start(&repo, &["--port", "0"]);
     let token = printed(command(&repo, &["token"]));
-    for opening in sdk::OPENINGS {
-        let over_http = sdk::http(&served.url, &token, opening);
-        let over_stdio = sdk::stdio(command(&repo, &["stdio"]), opening);
+    for sdk in sdk::clients() {
+        let over_http = sdk.http(&served.url, &token);
+        let over_stdio = sdk.stdio(command(&repo, &["stdio"]));
         for client in [over_http, over_stdio] {
             assert!(client.tool_names().contains(&"list_worktrees".to_owned()));
             let listed = client.call("list_worktrees", json!({})).unwrap();

@@ -1,14 +1,19 @@
 //! Three agents' day, as the official client sees it.
 
-use gitward_testkit::{Opening, TestRepo, sdk};
+use gitward_testkit::{TestRepo, sdk};
 use serde_json::json;
 
 use crate::http::Served;
 use crate::{answer, column, command, listed, printed};
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn agents_get_worktrees_collide_report_and_clean_up() {
+    // Either opening would tell the same story.
+    sdk::clients().step_by(2).for_each(story);
+}
+
+fn story(sdk: sdk::Sdk) {
     let repo = TestRepo::base();
     let trigger = "after_worktree_create";
     let hooks = json!({"version": 1, "hooks": [
@@ -22,7 +27,7 @@ fn agents_get_worktrees_collide_report_and_clean_up() {
 
     let mut served = Served::start(&repo, &["--port", "0"]);
     let token = printed(command(&repo, &["token"]));
-    let client = sdk::http(&served.url, &token, Opening::Handshake);
+    let client = sdk.http(&served.url, &token);
     assert_eq!(client.tool_names().len(), 15);
     let create = |branch| client.call("create_worktree", json!({"newBranch": branch}));
     assert_eq!(create("a").unwrap_err().code, "not_permitted");

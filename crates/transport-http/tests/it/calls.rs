@@ -141,11 +141,11 @@ fn shutdown_answers_the_calls_under_way_and_frees_the_port() {
 }
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn the_official_client_lists_and_calls() {
     let server = Running::start();
-    for opening in sdk::OPENINGS {
-        let client = sdk::http(&server.url(), TOKEN, opening);
+    for sdk in sdk::clients() {
+        let client = sdk.http(&server.url(), TOKEN);
         assert_eq!(client.tool_names(), ["who", "endless", "crash"]);
         assert!(client.call("who", json!({})).unwrap()["client"].is_string());
         let failure = client.call("who", json!({"x": 1})).unwrap_err();

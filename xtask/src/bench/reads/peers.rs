@@ -50,7 +50,7 @@ impl Peer {
     }
 
     fn folder(self) -> PathBuf {
-        let peers = sdk::environment().with_file_name("peers");
+        let peers = sdk::Language::Python.environment().with_file_name("peers");
         peers.join(match self {
             Self::Python => "python",
             Self::Node => "node",

@@ -13,13 +13,13 @@ fn ask_to_stage(repo: &TestRepo, client: &McpClient, name: &str) -> String {
 }
 
 #[test]
-#[ignore = "needs the Python SDK: cargo xtask test"]
+#[ignore = "needs the SDKs: cargo xtask test"]
 fn the_official_client_resolves_a_rebase_with_each_step_approved() {
-    for opening in sdk::OPENINGS {
+    for sdk in sdk::clients() {
         let repo = TestRepo::fork();
         repo.commit_file("f", "main again\n", "second\n\n# kept as it is");
         repo.try_git(&["rebase", "t"]);
-        let (app, client) = (app(&repo, &[]), sdk::stdio(server(&repo), opening));
+        let (app, client) = (app(&repo, &[]), sdk.stdio(server(&repo)));
         let approved = |tool, arguments, shown| {
             let call = client.start_call(tool, arguments);
             let prompt = app.expect(QUESTION);
