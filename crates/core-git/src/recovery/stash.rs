@@ -130,6 +130,14 @@ impl SavedStash {
         if before.iter().any(|listed| listed.id == entry.id) {
             return Ok(());
         }
+        // A drop that was killed can leave the ref on an entry that is no longer listed, and git
+        // logs no update that moves nothing.
+        if let Some(top) = before.last()
+            && git.repo.refs().find(STASH)? == Some(entry.id.0)
+        {
+            push(top, git)?;
+            drop_at(0, git)?;
+        }
         let is_older = |listed: &Entry| older.iter().any(|old| old.id == listed.id);
         let place = before.iter().rposition(is_older).map_or(0, |last| last + 1);
         let newer = &before[place..];

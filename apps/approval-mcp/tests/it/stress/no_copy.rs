@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use gitward_testkit::{Snapshot, TestRepo, Victim};
+use gitward_testkit::{SmallDisk, Snapshot, TestRepo, Victim};
 use serde_json::json;
 
 use super::sudden_death::mortal_app;
@@ -33,11 +33,16 @@ fn app_under(repo: &TestRepo, wrapper: &[&str]) -> Victim {
     Victim::start_until(app, "Ready")
 }
 
-/// A repository with an edit of `size` bytes that do not compress.
+/// Bytes that do not compress.
+fn noise(size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    fastrand::Rng::with_seed(0).fill(&mut bytes);
+    bytes
+}
+
 fn edited(size: usize) -> TestRepo {
-    let (repo, mut noise) = (TestRepo::base(), vec![0; size]);
-    fastrand::Rng::with_seed(0).fill(&mut noise);
-    repo.write("f", noise);
+    let repo = TestRepo::base();
+    repo.write("f", noise(size));
     repo
 }
 
@@ -72,18 +77,18 @@ fn a_write_that_fails_halfway_stops_the_change() {
 
 #[test]
 fn a_full_or_read_only_disk_stops_the_change() {
-    for (options, cause) in [("size=16k", "No space left"), ("ro", "Read-only")] {
-        let repo = edited(100_000);
-        let mut probe = repo.sandbox().command("unshare");
-        if !(probe.args(["--mount", "true"]).status()).is_ok_and(|it| it.success()) {
-            return eprintln!("skipped: this user cannot have a mount namespace");
-        }
-        fs::create_dir_all(repo.path().join(".git/gitward/objects")).unwrap();
-        let mounted =
-            format!(r#"mount -t tmpfs -o {options} none .git/gitward/objects && exec "$@""#);
-        let _app = app_under(&repo, &["unshare", "--mount", "sh", "-c", &mounted, "sh"]);
-        assert_refused(&repo, &["no recovery copy could be taken", cause]);
-    }
+    SmallDisk::with(4, |sandbox, disk| {
+        let repo = TestRepo::init(sandbox, "disk/repo", &[]);
+        repo.commit_file("f", "base\n", "base");
+        repo.write("f", noise(100_000));
+        let _app = mortal_app(&repo);
+        disk.fill_leaving(4);
+        assert_refused(&repo, &["no recovery copy could be taken", "No space left"]);
+        disk.make_read_only();
+        assert_refused(&repo, &["cannot write", "Read-only"]);
+        disk.mend();
+        change(&serve(&repo), "ffgit_stash", json!({}));
+    });
 }
 
 #[test]

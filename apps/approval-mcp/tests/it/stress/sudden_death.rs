@@ -31,6 +31,7 @@ struct Trial<'a> {
     app: Victim,
     repo: TestRepo,
     git_dir: PathBuf,
+    has_sparse_index: bool,
     rng: Rng,
     /// How long the last restore took.
     restoring: Duration,
@@ -53,6 +54,7 @@ impl<'a> Trial<'a> {
         }
         Self {
             git_dir: main.path().join(".git"),
+            has_sparse_index: traits.contains("sparse index"),
             client: serve(&repo),
             app: mortal_app(&repo),
             restoring: Duration::from_millis(100),
@@ -179,6 +181,10 @@ impl<'a> Trial<'a> {
 
     fn assert_sound(&self) {
         assert_eq!(git_locks(&self.git_dir), [] as [PathBuf; 0]);
+        if self.has_sparse_index {
+            // Even after plain `git add`, fsck misses the trees that it made up to expand one.
+            self.repo.try_git(&["write-tree"]);
+        }
         self.repo.git(&["fsck", "--strict", "--no-dangling"]);
     }
 

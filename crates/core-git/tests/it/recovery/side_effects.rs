@@ -1,9 +1,10 @@
 //! What a change does beyond its own paths and refs is undone too.
 
 use gitward_core_git::change::{Action, BranchRequest, StashAction, StashRequest};
+use gitward_core_git::recovery::{Footprint, StashChange};
 use gitward_testkit::{Snapshot, TestRepo};
 
-use super::{restore, undo};
+use super::{change, restore, undo};
 use crate::changing::run;
 
 const ADD: &[&str] = &["mv", "spare", "old/new.log"];
@@ -62,6 +63,24 @@ fn an_ignored_file_that_a_renamed_folder_puts_in_a_stash_s_way_is_saved() {
         ..StashRequest::default()
     };
     assert_overwritten_and_undone(&repo, &Action::Stash(pop));
+}
+
+#[test]
+fn a_stash_entry_comes_back_after_half_a_drop() {
+    let repo = TestRepo::base();
+    for edit in ["older\n", "newer\n"] {
+        repo.write("f", edit);
+        repo.git(&["stash"]);
+    }
+    let (before, newest) = (Snapshot::of(&repo), repo.git(&["rev-parse", "stash"]));
+    let popping = Footprint {
+        stash: Some(StashChange::Takes(newest.parse().unwrap())),
+        ..Footprint::default()
+    };
+    let unlist = || repo.git(&["reflog", "delete", "--rewrite", "stash@{0}"]);
+    change(&repo, &popping, unlist);
+    undo(&repo);
+    before.assert_same(&Snapshot::of(&repo));
 }
 
 #[test]
