@@ -1,5 +1,7 @@
 //! `kill -9` at random moments of every change, and of going back.
 
+#![allow(clippy::print_stdout, reason = "a failure shows what led to it")]
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
