@@ -99,9 +99,13 @@ impl Workspace {
     /// Shows a worktree's uncommitted changes, or with a base all that was done since it forked.
     pub fn worktree_diff(&self, request: &DiffRequest) -> Result<WorktreeDiff> {
         let repo = self.open(&self.find_worktree(&request.worktree_path)?)?;
+        repo.at_one_moment(|| Self::diff_of(&repo, request))
+    }
+
+    fn diff_of(repo: &Repo, request: &DiffRequest) -> Result<WorktreeDiff> {
         let scope = repo.path(request.file_path.as_deref().unwrap_or("."))?;
         let base = request.base.as_deref();
-        let merge_base = base.map(|base| merge_base(&repo, base)).transpose()?;
+        let merge_base = base.map(|base| merge_base(repo, base)).transpose()?;
         let diff = repo.diff_everything(&git::DiffRequest {
             from: Some(merge_base.as_deref().unwrap_or("HEAD").to_owned()),
             path: request.file_path.clone(),

@@ -63,19 +63,28 @@ impl Workspace {
     pub fn predict_conflicts(&self, request: &PredictRequest) -> Result<Predictions> {
         let worktree = self.find_worktree(&request.worktree_path)?;
         let repo = self.open(&worktree)?;
+        repo.at_one_moment(|| self.predict_for(&worktree, &repo, request))
+    }
+
+    fn predict_for(
+        &self,
+        worktree: &Worktree,
+        repo: &Repo,
+        request: &PredictRequest,
+    ) -> Result<Predictions> {
         let ours = repo.worktree_side()?;
         if let Some(name) = &request.against {
             let theirs = repo.commit_side(repo.resolve_commit(name)?)?;
             return Ok(Predictions::with_ref(name, ours.conflicts_with(&theirs)?));
         }
-        let default = default_side(&repo)?;
+        let default = default_side(repo)?;
         let mut predictions = Predictions::with_default(&ours, &default)?;
-        let mut others = checkouts(&repo)?;
+        let mut others = checkouts(repo)?;
         others.retain(|other| other.git_dir != worktree.git_dir);
         let others = self.open_present(others);
         let verdicts = map_in_parallel(&others, |(_, repo)| {
-            ours.conflicts_with(&repo.as_ref()?.worktree_side().ok()?)
-                .ok()
+            let repo = repo.as_ref()?;
+            repo.at_one_moment(|| ours.conflicts_with(&repo.worktree_side().ok()?).ok())
         });
         for ((other, _), verdict) in others.iter().zip(verdicts) {
             predictions.add(other, verdict, &default);
@@ -89,7 +98,10 @@ impl Workspace {
         let repo = self.repo()?;
         let default = default_side(&repo)?;
         let worktrees = self.open_present(checkouts(&repo)?);
-        let sides = map_in_parallel(&worktrees, |(_, repo)| repo.as_ref()?.worktree_side().ok());
+        let sides = map_in_parallel(&worktrees, |(_, repo)| {
+            let repo = repo.as_ref()?;
+            repo.at_one_moment(|| repo.worktree_side().ok())
+        });
         let mut all = map_in_parallel(&sides, |side| {
             Predictions::with_default(side.as_ref()?, &default).ok()
         });

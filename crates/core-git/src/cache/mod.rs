@@ -10,4 +10,4 @@ mod stamp;
 
 pub(crate) use fresh::{Fresh, Sources};
 pub(crate) use memory::{Charge, Fact, Memory, Scope};
-pub(crate) use stamp::{Stamp, has_settled};
+pub(crate) use stamp::{Identity, Stamp, has_settled};

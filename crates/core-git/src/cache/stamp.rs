@@ -60,7 +60,7 @@ pub(crate) fn has_settled(changed: SystemTime, now: SystemTime) -> bool {
 }
 
 impl Identity {
-    fn of(path: &Path) -> Option<Self> {
+    pub fn of(path: &Path) -> Option<Self> {
         path.metadata().ok().as_ref().map(Self::from_metadata)
     }
 

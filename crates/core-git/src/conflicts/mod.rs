@@ -70,6 +70,10 @@ impl Unmerged {
 impl Repo {
     /// Lists the conflicted files with the blocks that are still marked in them.
     pub fn conflicts(&self, request: &ConflictsRequest) -> Result<Conflicts> {
+        self.read_steadily(|| self.conflicts_now(request))
+    }
+
+    fn conflicts_now(&self, request: &ConflictsRequest) -> Result<Conflicts> {
         let scope = self.scope(request.path.as_deref())?;
         let mut describer = Describer::new(self)?;
         let index = self.index()?;

@@ -8,7 +8,7 @@ use super::compare::{Comparer, Detail};
 use super::sides::Sides;
 use super::{Change, FileChange, patch};
 use crate::text::{decode, is_false};
-use crate::{Repo, Result};
+use crate::{Repo, RepoPath, Result};
 
 /// What to compare. With nothing set: the work tree against the index.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -48,17 +48,32 @@ impl Repo {
     /// Before the first commit, `HEAD` stands for the empty tree. A conflicted file in the work tree
     /// is compared with our side of the conflict, so its patch shows the markers and still applies.
     pub fn diff(&self, request: &DiffRequest) -> Result<Diff> {
-        let sides = Sides::resolve(self, request)?;
-        let scope = self.scope(request.path.as_deref())?;
-        let (changed, expected) = Changed::find_apart(self, sides, &scope)?;
-        self.describe(&changed, expected, request)
+        self.compare_steadily(request, |sides, scope| {
+            Changed::find_apart(self, sides, scope)
+        })
     }
 
     /// Like [`diff`](Self::diff), but takes no notice of `.ffignore`.
     pub fn diff_everything(&self, request: &DiffRequest) -> Result<Diff> {
-        let sides = Sides::resolve(self, request)?;
-        let changed = Changed::find(self, sides, &self.scope(request.path.as_deref())?)?;
-        self.describe(&changed, Vec::new(), request)
+        self.compare_steadily(request, |sides, scope| {
+            Ok((Changed::find(self, sides, scope)?, Vec::new()))
+        })
+    }
+
+    fn compare_steadily(
+        &self,
+        request: &DiffRequest,
+        find: impl Fn(Sides, &RepoPath) -> Result<(Changed, Vec<Change>)>,
+    ) -> Result<Diff> {
+        let compare = || {
+            let sides = Sides::resolve(self, request)?;
+            let (changed, expected) = find(sides, &self.scope(request.path.as_deref())?)?;
+            self.describe(&changed, expected, request)
+        };
+        match request.to {
+            Some(_) => compare(),
+            None => self.read_steadily(compare),
+        }
     }
 
     fn describe(

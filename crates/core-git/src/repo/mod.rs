@@ -5,6 +5,7 @@ mod config;
 mod engine;
 mod fence;
 mod location;
+mod steady;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -41,6 +41,10 @@ pub struct Status {
 impl Repo {
     /// Tells what `git status --untracked-files=all` does, with `.ffignore` applied.
     pub fn status(&self) -> Result<Status> {
+        self.read_steadily(|| self.status_now())
+    }
+
+    fn status_now(&self) -> Result<Status> {
         let head = self.refs().head()?;
         let mut pending = self.pending(head.id, true)?;
         let expected = self.take_expected(&mut pending)?;

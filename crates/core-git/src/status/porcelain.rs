@@ -38,6 +38,10 @@ impl PorcelainEntry {
 impl Repo {
     /// The changed files and then the untracked ones, each sorted. `.ffignore` has no effect.
     pub fn porcelain_status(&self) -> Result<Vec<PorcelainEntry>> {
+        self.read_steadily(|| self.porcelain_status_now())
+    }
+
+    fn porcelain_status_now(&self) -> Result<Vec<PorcelainEntry>> {
         let pending = self.pending(self.refs().head()?.id, true)?;
         let mut tracked = BTreeMap::new();
         for change in self.staged_changes(pending.staged)? {

@@ -74,7 +74,7 @@ impl Repo {
         };
         match revision {
             Some(revision) => self.blame_commit(self.resolve_commit(revision)?, &path, request),
-            None => self.blame_work_tree(&path, request),
+            None => self.read_steadily(|| self.blame_work_tree(&path, request)),
         }
     }
 

@@ -104,3 +104,22 @@ impl Live {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
     }
 }
+
+#[test]
+fn a_read_starts_again_if_git_moved_on_meanwhile() {
+    let repo = TestRepo::base();
+    let opened = crate::open(&repo);
+    repo.write("f", "edited\n");
+    for command in [&["add", "f"][..], &["reset", "--soft", "HEAD@{1}"]] {
+        let has_run = std::cell::Cell::new(false);
+        let status = opened.at_one_moment(|| {
+            let status = opened.status().unwrap();
+            if !has_run.replace(true) {
+                repo.git(command);
+            }
+            status
+        });
+        assert_eq!(status, opened.status().unwrap());
+        repo.commit_all("Edit");
+    }
+}
