@@ -25,6 +25,8 @@ pub struct StatusQuery {
 }
 
 const LONGEST_WAIT: f64 = 45.0;
+/// A longer queue is listed less often, so that each second of waiting costs the same.
+const LISTED_PER_MOMENT: usize = 100;
 
 /// A sync that has not ended yet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -53,7 +55,7 @@ impl Mirrors {
     }
 
     /// Waits until none of these repositories (with no ids, none at all) is queued or running, in any
-    /// process, and returns them by name. Meanwhile `on_progress` is shown the unfinished ones about
+    /// process, and returns them by name. Meanwhile `on_progress` is shown the unfinished ones up to
     /// twenty times a second. Cancelling ends the wait, not the syncs.
     pub fn follow(
         &self,
@@ -113,11 +115,10 @@ impl Mirrors {
             let mut unfinished = self.progress()?;
             unfinished.retain(|one| ids.as_ref().is_none_or(|ids| ids.contains(&one.id)));
             on_progress(&unfinished);
-            let is_late = deadline.is_some_and(|deadline| Instant::now() >= deadline);
-            let Some(last) = unfinished
-                .last()
-                .filter(|_| !is_late && !cancel.is_cancelled())
-            else {
+            let goes_on = || {
+                deadline.is_none_or(|deadline| Instant::now() < deadline) && !cancel.is_cancelled()
+            };
+            let Some(last) = unfinished.last().filter(|_| goes_on()) else {
                 return Ok(());
             };
             // The wait cannot be over before this one is, so nothing else is looked up until then.
@@ -127,7 +128,9 @@ impl Mirrors {
                     .read(|db| jobs::exists(db, &last.id))
                     .unwrap_or(true)
             };
-            self.shared.runner.wait_a_moment(is_pending);
+            for _ in (0..=unfinished.len() / LISTED_PER_MOMENT).take_while(|_| goes_on()) {
+                self.shared.runner.wait_a_moment(is_pending);
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use gix::ObjectId;
 
 use super::graph::Number;
 use super::queue::{DateQueue, Marks};
+use super::spine::Spine;
 use super::walk::{Bounds, Walk};
 use crate::cache::Fact;
 use crate::refs::Range;
@@ -13,6 +14,9 @@ const FROM_LEFT: u8 = 1;
 const FROM_RIGHT: u8 = 1 << 1;
 /// It is an ancestor of a common ancestor.
 const SUPERSEDED: u8 = 1 << 2;
+
+/// Walking a whole history once pays if it saves this many steps.
+const WORTH_A_SPINE: usize = 1_000_000;
 
 struct Distance(u32, u32);
 
@@ -96,6 +100,28 @@ impl Repo {
             Ok(distance)
         })?;
         Ok((distance.0, distance.1))
+    }
+
+    /// Works out [`ahead_behind`](Self::ahead_behind) for many tips, so that asking is quick.
+    pub(super) fn prepare_distances(&self, tips: &[ObjectId], theirs: ObjectId) -> Result<()> {
+        let objects = &self.objects;
+        let pair = |ours: ObjectId| objects.key_of(&[ours.as_bytes(), theirs.as_bytes()]);
+        let mut tips = tips.to_vec();
+        tips.retain(|ours| objects.known_fact::<Distance>(pair(*ours)).is_none());
+        let (mut done, mut walked) = (0_usize, 0_usize);
+        while walked / done.max(1) * tips.len() < WORTH_A_SPINE {
+            let Some(ours) = tips.pop() else {
+                return Ok(());
+            };
+            let (ahead, behind) = self.ahead_behind(ours, theirs)?;
+            (done, walked) = (done + 1, walked + (ahead + behind) as usize);
+        }
+        let spine = Spine::of(self, objects.graph.number(theirs))?;
+        for ours in tips {
+            let (ahead, behind) = spine.ahead_behind(self, objects.graph.number(ours))?;
+            objects.fact(pair(ours), || Ok(Distance(ahead, behind)))?;
+        }
+        Ok(())
     }
 
     /// The commits of a range, newest first.

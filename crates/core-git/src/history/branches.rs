@@ -1,5 +1,7 @@
 //! Branches, and how far each is from its upstream.
 
+use std::collections::HashMap;
+
 use gix::ObjectId;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -8,6 +10,9 @@ use serde::Serialize;
 use crate::refs::{Ref, short_name};
 use crate::text::is_false;
 use crate::{Repo, Result};
+
+/// This many branches with one upstream are compared with it together.
+const MANY_FOLLOWERS: usize = 64;
 
 /// Local branches, then remote-tracking ones, each by name.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
@@ -60,6 +65,19 @@ impl Repo {
             .filter(|r| r.name.starts_with(b"refs/heads/") || (is_remote(r) && !r.symbolic))
             .map(|branch| (branch, refs.upstream(&branch.name)))
             .collect();
+        let mut followers = HashMap::<_, Vec<_>>::new();
+        for (branch, upstream) in &listed {
+            if let Some(theirs) = upstream.as_ref().and_then(|upstream| find(upstream)) {
+                followers.entry(theirs).or_default().push(branch.id);
+            }
+        }
+        for (theirs, tips) in followers
+            .iter()
+            .filter(|(_, tips)| tips.len() >= MANY_FOLLOWERS)
+        {
+            // It reads further back than any one comparison, so its failure need not be theirs.
+            let _ = self.prepare_distances(tips, self.objects.peel_tags(*theirs)?.0);
+        }
         let describe = |(branch, upstream): &(&Ref, Option<gix::bstr::BString>)| {
             let tracking = upstream.as_ref().map(|upstream| {
                 self.compare_with_upstream(Some(branch.id), upstream, find(upstream))

@@ -17,6 +17,7 @@ mod order;
 mod pickaxe;
 mod queue;
 mod sketch;
+mod spine;
 mod start;
 mod summary;
 mod version;
