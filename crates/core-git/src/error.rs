@@ -68,6 +68,9 @@ pub enum Error {
     /// The configuration cannot be parsed. It may include outside files, so nothing is quoted.
     #[error("this repository's git configuration cannot be read")]
     BadConfig,
+    /// One of the repository's configuration files is too large to be parsed.
+    #[error("this repository's git configuration is larger than 4 MiB")]
+    ConfigTooLarge,
     /// The operating system refused a read.
     #[error("cannot read {}: {source}", path.display())]
     Io {
@@ -94,7 +97,7 @@ impl Error {
             Self::FileTooLarge(_) => "too_large",
             Self::MissingObject(_) => "missing_object",
             Self::Corrupt { .. } => "corrupt_repository",
-            Self::BadConfig => "bad_config",
+            Self::BadConfig | Self::ConfigTooLarge => "bad_config",
             Self::Io { .. } => "io_error",
             Self::Cancelled => "cancelled",
         }
@@ -122,6 +125,7 @@ impl Error {
             }
             Self::Corrupt { .. } => "Run `git fsck` to see what is damaged.",
             Self::BadConfig => "Run `git config --list` there to see the faulty line.",
+            Self::ConfigTooLarge => "Shorten it with `git config --local --edit`.",
             Self::Io { .. } => "Check that it exists and that this user may read it.",
             Self::Cancelled => "Call again, with a narrower question if this one took too long.",
         }

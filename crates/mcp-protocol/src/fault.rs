@@ -66,6 +66,8 @@ kinds! {
     BAD_BATCH: "bad_batch", "invalid_request",
         "a batch needs MCP revision 2025-03-26 or older, and from 1 to {limit} messages",
         "Send the messages one by one.";
+    TOO_MANY_VALUES: "too_many_values", "invalid_request",
+        "the message holds more than {limit} values", "Send less at once.";
     TOO_LONG: "too_long", "invalid_request",
         "the message is longer than {limit} bytes", "Send less at once.";
 }

@@ -13,13 +13,11 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpStream;
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
+use crate::places::{Place, Places};
 use crate::reply::Reply;
 
-/// Further connections wait in the listener's queue.
-const MAX_CONNECTIONS: u32 = 512;
 /// A connection that sends no request for this long gives up its place. Clients drop idle ones
 /// sooner, so none of them sends a request into a connection that is just being closed.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
@@ -52,6 +50,7 @@ pub(crate) trait Site: Send + Sync + 'static {
         &self,
         request: hyper::Request<Incoming>,
         connection: &Self::Connection,
+        place: &Place,
     ) -> impl Future<Output = Reply> + Send;
 
     /// Ends the work under way.
@@ -106,41 +105,42 @@ fn prepare(
 }
 
 async fn accept_all(listener: tokio::net::TcpListener, site: Arc<impl Site>, shutdown: &Shutdown) {
-    let places = Arc::new(Semaphore::new(MAX_CONNECTIONS as usize));
+    let places = Places::new();
     let accepting = async {
         loop {
-            let place = Arc::clone(&places).acquire_owned().await;
             let Ok((stream, _)) = listener.accept().await else {
+                places.make_room();
                 tokio::time::sleep(ACCEPT_RETRY).await;
                 continue;
             };
-            let connection = converse(stream, Arc::clone(&site), shutdown.clone());
-            tokio::spawn(async move {
-                connection.await;
-                drop(place);
-            });
+            let place = places.take().await;
+            tokio::spawn(converse(stream, place, Arc::clone(&site), shutdown.clone()));
         }
     };
     shutdown.0.run_until_cancelled(accepting).await;
     drop(listener);
     site.stop().await;
-    let _ = tokio::time::timeout(FLUSH_TIMEOUT, places.acquire_many(MAX_CONNECTIONS)).await;
+    let _ = tokio::time::timeout(FLUSH_TIMEOUT, places.all_free()).await;
 }
 
-async fn converse(stream: TcpStream, site: Arc<impl Site>, shutdown: Shutdown) {
+async fn converse(stream: TcpStream, place: Place, site: Arc<impl Site>, shutdown: Shutdown) {
     // Without this a small answer can wait 40 ms. Failing to set it costs only that.
     let _ = stream.set_nodelay(true);
     let kept = site.connect();
-    let service =
-        service_fn(|request| async { Ok::<_, Infallible>(site.answer(request, &kept).await) });
+    let service = service_fn(|request| async {
+        Ok::<_, Infallible>(site.answer(request, &kept, &place).await)
+    });
     let mut connection = Box::pin(
         http1::Builder::new()
             .timer(TokioTimer::new())
             .header_read_timeout(IDLE_TIMEOUT)
             .serve_connection(TokioIo::new(stream), service),
     );
-    let ended = shutdown.0.run_until_cancelled(connection.as_mut()).await;
-    if ended.is_none() {
+    let is_stopping = tokio::select! {
+        ended = shutdown.0.run_until_cancelled(connection.as_mut()) => ended.is_none(),
+        () = place.lost() => false,
+    };
+    if is_stopping {
         connection.as_mut().graceful_shutdown();
         // A connection's failure concerns only its client.
         let _ = connection.as_mut().await;

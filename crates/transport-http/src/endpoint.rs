@@ -16,6 +16,7 @@ use serde_json::json;
 
 use crate::connections::Site;
 use crate::guard::Guard;
+use crate::places::Place;
 use crate::reply::{self, Reply};
 use crate::sessions::Sessions;
 
@@ -48,11 +49,13 @@ impl Site for Endpoint {
         &self,
         request: hyper::Request<hyper::body::Incoming>,
         own_session: &Session,
+        place: &Place,
     ) -> Reply {
         let (head, body) = request.into_parts();
         if let Some(refusal) = self.guard.refusal(&head) {
             return refusal;
         }
+        place.keep();
         let id = head.headers.get(SESSION_ID);
         let Some(session) = id.map_or(Some(own_session.clone()), |id| self.sessions.get(id)) else {
             let message = "This session has ended. Send `initialize` again, without its id.";

@@ -22,6 +22,7 @@ mod connections;
 mod endpoint;
 mod guard;
 pub mod pages;
+mod places;
 mod reply;
 mod sessions;
 

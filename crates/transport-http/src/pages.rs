@@ -12,6 +12,7 @@ pub use hyper::http;
 use crate::Shutdown;
 use crate::connections::{self, Site};
 use crate::guard::OwnOrigins;
+use crate::places::Place;
 use crate::reply::{self, Reply};
 
 /// A longer body is refused.
@@ -46,7 +47,8 @@ impl Site for Pages {
 
     fn connect(&self) {}
 
-    async fn answer(&self, request: http::Request<Incoming>, (): &()) -> Reply {
+    /// No place is kept: a browser opens a new connection when it finds one closed.
+    async fn answer(&self, request: http::Request<Incoming>, (): &(), _: &Place) -> Reply {
         let (head, body) = request.into_parts();
         if let Some(message) = self.own_origins.objection(&head) {
             return reply::text(StatusCode::FORBIDDEN, message.into());

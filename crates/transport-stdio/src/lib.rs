@@ -28,6 +28,8 @@ use crate::output::Output;
 
 /// With this many lines unanswered, reading pauses.
 const MAX_UNANSWERED: u32 = 4096;
+/// A line counts once more for each of these that it holds, which bounds their bytes too.
+const BYTES_PER_PLACE: usize = 16 << 10;
 
 /// Serves until the client leaves or the process is told to end.
 ///
@@ -94,13 +96,15 @@ impl Link {
     async fn answer_all(&self, mut input: Input) -> io::Result<()> {
         let unanswered = Arc::new(Semaphore::new(MAX_UNANSWERED as usize));
         while let Some(line) = input.next_line().await? {
+            let (Line::Whole(bytes) | Line::TooLong(bytes)) = &line;
+            let places = 1 + (bytes.len() / BYTES_PER_PLACE) as u32;
+            let place = Arc::clone(&unanswered).acquire_many_owned(places).await;
             let incoming = match line {
                 Line::Whole(bytes) => self.session.receive(&bytes),
                 Line::TooLong(start) => {
                     Incoming::One(Message::Refused(self.session.too_long(&start)))
                 }
             };
-            let place = Arc::clone(&unanswered).acquire_owned().await;
             let link = self.clone();
             tokio::spawn(async move {
                 link.answer(incoming).await;

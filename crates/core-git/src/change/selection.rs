@@ -7,6 +7,8 @@ use crate::objects::Delta;
 use crate::worktree::Index;
 use crate::{Error, Repo, RepoPath};
 
+const MOST_PATHS: usize = 100_000;
+
 /// One or more checked paths. Matching against it takes no longer for thousands than for a few.
 pub(super) struct Selection(BTreeSet<RepoPath>);
 
@@ -14,6 +16,10 @@ impl Selection {
     pub fn parse(repo: &Repo, typed: &[String]) -> Result<Self> {
         if typed.is_empty() {
             let problem = "is empty; name a file, a folder, or `.` for everything";
+            return Err(Error::invalid("paths", problem).into());
+        }
+        if typed.len() > MOST_PATHS {
+            let problem = format!("has more than {MOST_PATHS} items; name their folders instead");
             return Err(Error::invalid("paths", problem).into());
         }
         let paths = typed.iter().map(|path| repo.path(path));

@@ -10,6 +10,9 @@ use super::Location;
 use crate::cache::Sources;
 use crate::{Error, Result};
 
+/// Room for some 50,000 tracked branches. Parsed, a file takes many times its size.
+const LARGEST_FILE: u64 = 4 << 20;
+
 /// The configuration as it stood at the start of a call.
 pub(crate) struct Config {
     opened: gix::ThreadSafeRepository,
@@ -27,8 +30,19 @@ impl Config {
         reads_user_files: bool,
         sources: &mut Sources,
     ) -> Result<Self> {
-        sources.add(location.common_dir.join("config"));
-        sources.add(location.git_dir.join("config.worktree"));
+        let own_files = [
+            location.common_dir.join("config"),
+            location.git_dir.join("config.worktree"),
+        ];
+        for file in own_files {
+            sources.add(&file);
+            if file
+                .metadata()
+                .is_ok_and(|found| found.len() > LARGEST_FILE)
+            {
+                return Err(Error::ConfigTooLarge);
+            }
+        }
         let permissions = if reads_user_files {
             for source in [Source::System, Source::Git, Source::User] {
                 if let Some(path) = source.storage_location(&mut gix::path::env::var) {

@@ -7,11 +7,15 @@ use rmcp::model::{
     JsonRpcRequest,
 };
 use serde::de::{self, DeserializeOwned, Deserializer};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::Handler;
 use crate::ToolError;
 use crate::fault::{self, Fault};
+
+/// The longest id that the refusal of an oversized message repeats.
+const LONGEST_ID: usize = 4096;
 
 /// What one line or one HTTP body held.
 pub enum Incoming {
@@ -82,7 +86,11 @@ pub(super) fn leading_id(start: &[u8]) -> Value {
             while map.next_key::<String>()?.is_some_and(|key| key != "id") {
                 map.next_value::<de::IgnoredAny>()?;
             }
-            *self.0 = map.next_value()?;
+            // Left as text until it is known to be short: it could be what made the message too large.
+            let id: &RawValue = map.next_value()?;
+            if id.get().len() <= LONGEST_ID {
+                *self.0 = serde_json::from_str(id.get()).unwrap_or_default();
+            }
             Ok(())
         }
     }

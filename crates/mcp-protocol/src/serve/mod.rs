@@ -3,6 +3,7 @@
 //! A transport opens a [`Session`] per client and gives it each message as bytes. The session
 //! answers what it must refuse, and turns the rest into [`Request`]s that rmcp dispatches.
 
+mod census;
 mod handler;
 mod log;
 mod message;

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
+use super::census::{MAX_VALUES, has_too_many_values};
 use super::message::{error_reply, leading_id, rpc_error, typed_request};
 use super::{Handler, Incoming, MAX_MESSAGE_BYTES, Message, Request, Server, log};
 use crate::fault::{self, Fault};
@@ -75,6 +76,14 @@ impl Session {
     /// Takes in one line or one HTTP body.
     pub fn receive(&self, bytes: &[u8]) -> Incoming {
         let refuse = |code, fault| Incoming::One(self.refuse(&Value::Null, code, &fault));
+        if has_too_many_values(bytes) {
+            let fault = Fault::new(&fault::TOO_MANY_VALUES).with("limit", MAX_VALUES);
+            return Incoming::One(self.refuse(
+                &leading_id(bytes),
+                ErrorCode::INVALID_REQUEST,
+                &fault,
+            ));
+        }
         match serde_json::from_slice(bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes)) {
             Err(error) => refuse(
                 ErrorCode::PARSE_ERROR,

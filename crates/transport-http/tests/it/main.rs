@@ -4,6 +4,7 @@
 
 mod calls;
 mod guard;
+mod limits;
 
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
