@@ -16,6 +16,7 @@
 //! - [`Fingerprint`] proves that a folder has not changed.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen,
 //!   and a `Victim` is killed by a `Blow` at a seeded random moment.
+//! - [`Usage`] is what a process costs in time, memory, threads and descriptors.
 //!
 //! Everything here panics on failure, as a test should.
 //!
@@ -59,6 +60,7 @@ mod sudden_death;
 mod tangle;
 #[cfg(unix)]
 mod terminal;
+mod usage;
 
 pub use binary::binary;
 pub use browser::Browser;
@@ -77,6 +79,7 @@ pub use sudden_death::{Blow, Victim, git_locks};
 pub use tangle::Tangle;
 #[cfg(unix)]
 pub use terminal::Terminal;
+pub use usage::Usage;
 
 /// The seeds of a property test. `GITWARD_SEEDS` asks for a longer run.
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {

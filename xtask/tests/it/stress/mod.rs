@@ -1,4 +1,8 @@
 //! Faults, crowds and bad input. `cargo xtask stress` runs these at full length.
 
+mod crowds;
+mod limits;
+mod scale;
 mod secrets;
+mod servers;
 mod untrusted;
