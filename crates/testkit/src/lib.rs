@@ -14,6 +14,7 @@
 //! - [`Diagnosis`] holds what a product's `doctor` finds.
 //! - On Linux, `SmallDisk` is a file system to fill up or make read-only.
 //! - [`Fingerprint`] proves that a folder has not changed.
+//! - [`garbled`] and [`jumble`] make bad input for the [`trials`] of a property test.
 //! - On Unix, `Terminal` runs a program on a pseudo-terminal, to type at it and read its screen,
 //!   and a `Victim` is killed by a `Blow` at a seeded random moment.
 //! - [`Usage`] is what a process costs in time, memory, threads and descriptors.
@@ -44,6 +45,7 @@ mod client;
 pub mod configured;
 mod diagnosis;
 mod fingerprint;
+mod garble;
 mod history;
 pub mod oracle;
 mod path;
@@ -67,6 +69,7 @@ pub use browser::Browser;
 pub use client::{McpClient, Opening, Pending, RpcError, ToolFailure, join_pages, sdk};
 pub use diagnosis::Diagnosis;
 pub use fingerprint::Fingerprint;
+pub use garble::{garbled, jumble, trials};
 pub use history::{History, dirty};
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
