@@ -62,6 +62,11 @@ impl Packs {
             .filter(|path| path.extension().is_some_and(|ending| ending == "idx"))
             .filter(|index| index.is_file() && index.with_extension("pack").is_file())
             .collect();
+        // Both files are mapped. Reading past the end of one that was cut short kills the process.
+        for index in &indexes {
+            sources.add(index);
+            sources.add(index.with_extension("pack"));
+        }
         Self {
             bundles: start_opening(indexes, hash),
             memory: Arc::clone(memory),

@@ -16,31 +16,39 @@ use crate::{Error, Result};
 pub(super) struct Packed {
     buffer: Option<packed::Buffer>,
     /// Parsed for the first listing, since most changes leave the file alone.
-    listed: OnceLock<Vec<(BString, ObjectId)>>,
+    listed: OnceLock<Option<Vec<(BString, ObjectId)>>>,
 }
 
 impl Packed {
-    fn below(&self, prefix: &str) -> Vec<(BString, Target)> {
+    /// `None` if a line is damaged: without it, a ref would seem to have been deleted.
+    fn below(&self, prefix: &str) -> Option<Vec<(BString, Target)>> {
+        let Some(buffer) = &self.buffer else {
+            return Some(Vec::new());
+        };
         let parse = |lines: gix::Result<packed::Iter<'_>>| {
-            let refs = lines.into_iter().flatten().flatten();
-            refs.map(|found| (found.name.as_bstr().to_owned(), found.target()))
-                .collect()
+            let mut is_whole = true;
+            let found = (lines.ok()?.inspect(|line| is_whole &= line.is_ok())).flatten();
+            let refs = Vec::from_iter(found.map(|it| (it.name.as_bstr().to_owned(), it.target())));
+            (is_whole || is_well_formed(buffer.as_ref())).then_some(refs)
         };
         let target = |(name, id): &(BString, ObjectId)| (name.clone(), Target::Object(*id));
-        match &self.buffer {
-            Some(buffer) if prefix == "refs/" => self
-                .listed
-                .get_or_init(|| parse(buffer.iter()))
-                .iter()
-                .map(target)
-                .collect(),
-            Some(buffer) => {
-                let refs: Vec<_> = parse(buffer.iter_prefixed(prefix.into()));
-                refs.iter().map(target).collect()
-            }
-            None => Vec::new(),
+        let targets = |refs: &Vec<_>| refs.iter().map(target).collect();
+        match prefix {
+            "refs/" => (self.listed.get_or_init(|| parse(buffer.iter())).as_ref()).map(targets),
+            _ => parse(buffer.iter_prefixed(prefix.into()))
+                .as_ref()
+                .map(targets),
         }
     }
+}
+
+/// Whether each line has the form of a ref or of a peeled id. git passes over an invalid name.
+fn is_well_formed(records: &[u8]) -> bool {
+    let has_id = |line: &[u8]| {
+        let named = || line.split_once_str(" refs/").map(|(hex, _)| hex);
+        (line.strip_prefix(b"^").or_else(named)).is_some_and(|hex| ObjectId::from_hex(hex).is_ok())
+    };
+    records.ends_with(b"\n") && records.lines().all(has_id)
 }
 
 pub(super) struct Files<'repo> {
@@ -150,7 +158,8 @@ impl Storage for Files<'_> {
             .map(|found| (found.name.into_inner(), found.target.into()));
         // Loose first, as in `read`. The sort is stable, so a loose value hides a packed one.
         let mut refs: Vec<_> = loose.collect();
-        refs.extend(self.packed()?.below(prefix));
+        let packed = self.packed()?.below(prefix);
+        refs.extend(packed.ok_or_else(|| unreadable("packed-refs"))?);
         refs.sort_by(|(a, _), (b, _)| a.cmp(b));
         refs.dedup_by(|(a, _), (b, _)| a == b);
         Ok(refs)

@@ -138,6 +138,12 @@ impl<'repo> Refs<'repo> {
     /// What is checked out.
     pub fn head(&self) -> Result<Head> {
         let (name, id) = self.follow("HEAD".into())?;
+        if id.is_none() && !name.starts_with(b"refs/") {
+            return Err(crate::Error::corrupt(
+                "HEAD",
+                "it names no branch or commit",
+            ));
+        }
         Ok(Head {
             branch: (name != "HEAD").then_some(name),
             id,

@@ -59,8 +59,8 @@ impl Index {
     fn load(repo: &Repo, path: &Path) -> Result<Self> {
         let hash = repo.config.hash;
         let (mut state, checksum) = if path.is_file() {
-            // Like git, leave the checksum to `git fsck`.
-            let file = gix::index::File::at(path, hash, true, Default::default())
+            // git skips the checksum, and so shows a damaged entry as a staged change.
+            let file = gix::index::File::at(path, hash, false, Default::default())
                 .map_err(|error| Error::corrupt("the index", error))?;
             let checksum = file.checksum();
             (file.into_parts().0, checksum)
@@ -90,13 +90,14 @@ impl Index {
     }
 
     /// Whether the file ends in this index's checksum, which holds even if it was only just written.
+    /// Its time must agree too, since a file that is damaged or mended keeps its checksum.
     fn is_stored_in(&self, path: &Path) -> bool {
         let ends_in = |checksum: ObjectId| -> std::io::Result<bool> {
             let mut end = checksum;
             let mut file = File::open(path)?;
             file.seek(SeekFrom::End(-(end.as_slice().len() as i64)))?;
             file.read_exact(end.as_mut_slice())?;
-            Ok(end == checksum)
+            Ok(end == checksum && self.state.timestamp() == file.metadata()?.modified()?.into())
         };
         path.is_file() && (self.checksum).is_some_and(|sum| ends_in(sum).unwrap_or(false))
     }

@@ -4,3 +4,4 @@
 mod no_copy;
 #[cfg(target_os = "linux")]
 mod sudden_death;
+mod failing_machine;
