@@ -125,7 +125,7 @@ impl Error {
             Self::Reported(failure) => &failure.hint,
             Self::Change(error) => error.hint(),
             Self::State(error) => error.hint(),
-            Self::Database(_) => "Check the free space in the state folder, and try again.",
+            Self::Database(_) => gitward_store::DATABASE_HINT,
         }
     }
 }

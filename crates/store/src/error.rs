@@ -4,6 +4,10 @@ use std::path::{Path, PathBuf};
 /// The result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The next step when a query fails.
+pub const DATABASE_HINT: &str =
+    "Check the free space in the state folder. `doctor` finds a damaged database.";
+
 /// Why state could not be read or written.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

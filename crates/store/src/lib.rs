@@ -21,6 +21,6 @@ mod error;
 mod secret;
 mod state_dir;
 
-pub use error::{Error, Result};
+pub use error::{DATABASE_HINT, Error, Result};
 pub use secret::{Secret, random_hex};
 pub use state_dir::StateDir;

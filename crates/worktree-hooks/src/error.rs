@@ -127,7 +127,7 @@ impl Error {
             Self::NotPermitted(..) => "Ask the user to run that in a terminal, then call again.",
             Self::UnknownPermission(_) => "Check the spelling.",
             Self::SummaryTooLong(_) => "Send a shorter summary.",
-            Self::Reports(_) => "Check the free space in the state folder, and try again.",
+            Self::Reports(_) => gitward_store::DATABASE_HINT,
             Self::Port { .. } => "Stop the program that holds it, or choose another with --port.",
             Self::Write { .. } => "Check the free space and the permissions there.",
             Self::Client(error) => error.hint(),

@@ -4,9 +4,13 @@
 
 mod architecture;
 #[cfg(unix)]
+mod fixture;
+#[cfg(unix)]
 mod judges;
 #[cfg(unix)]
 mod person;
+#[cfg(unix)]
+mod stored_data;
 #[cfg(unix)]
 mod story;
 #[cfg(unix)]

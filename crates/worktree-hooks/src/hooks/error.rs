@@ -70,7 +70,7 @@ impl HookError {
             Self::Disabled(_) => "Set its `enabled` field to true.",
             Self::Untrusted(..) => "Ask the user to run that command in the worktree.",
             Self::Failed(_) => "Put that right and try again; the action was not carried out.",
-            Self::Log(_) => "Check the free space in the state folder, and try again.",
+            Self::Log(_) => gitward_store::DATABASE_HINT,
             Self::NoThread(_) => "Check the system's limits, and try again.",
             Self::UnknownShell(_) => "Name bash, zsh, fish or powershell.",
         }
