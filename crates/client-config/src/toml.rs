@@ -220,7 +220,9 @@ fn from_json(json: &Json) -> Value {
         Json::Array(items) => items.iter().map(from_json).collect(),
         // Written out, a line break would change with the file's line endings. JSON's escape does not.
         Json::String(text) if text.contains('\n') => {
-            (json.to_string().parse()).unwrap_or_else(|_| text.into())
+            // DEL is the one character that TOML must escape and JSON does not.
+            let escaped = json.to_string().replace('\x7f', r"\u007f");
+            escaped.parse().unwrap_or_else(|_| text.into())
         }
         other => other.as_str().unwrap_or_default().into(),
     }

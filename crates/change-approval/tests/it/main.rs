@@ -7,6 +7,8 @@ mod lifetime;
 mod policy;
 #[cfg(unix)]
 mod running;
+#[cfg(unix)]
+mod socket;
 #[cfg(feature = "mcp")]
 mod tools;
 

@@ -3,6 +3,7 @@
 use std::fs;
 
 use gitward_client_config::{Client, Error, LARGEST_FILE};
+use gitward_testkit::{garbled, jumble, trials};
 
 use crate::{Rig, http, stdio};
 
@@ -214,4 +215,36 @@ fn an_outsize_file_is_refused() {
         rig.clients.put(&rig.file, &stdio(&[])),
         Err(Error::TooLarge(_))
     ));
+}
+
+#[test]
+fn a_garbled_file_is_either_left_alone_or_only_added_to() {
+    let samples: Vec<_> = samples().collect();
+    let mut edited = 0;
+    for (seed, mut rng) in trials(300) {
+        let (client, sound) = &samples[rng.usize(..samples.len())];
+        let before = garbled(sound.as_bytes(), &mut rng);
+        let rig = Rig::with(*client, &before);
+        let odd = [
+            "\"", "'''", "\\", "\n", "\r", "\u{1}", "\u{7f}", "#", "//", "語",
+        ];
+        let entry = stdio(&[&jumble(&odd, 5, &mut rng)]);
+        if rig.clients.put(&rig.file, &entry).is_err() {
+            assert_eq!(fs::read(rig.file.path()).unwrap(), before, "seed {seed}");
+            continue;
+        }
+        edited += 1;
+        assert_eq!(rig.file.read("ours").unwrap(), Some(entry), "seed {seed}");
+        let text = rig.text();
+        let mut rest = text.bytes();
+        let is_kept = (before.trim_ascii().iter()).all(|kept| rest.any(|byte| byte == *kept));
+        assert!(
+            is_kept,
+            "seed {seed}: {} became {text}",
+            before.escape_ascii()
+        );
+        assert!(rig.remove(), "seed {seed}");
+        assert_eq!(rig.file.read("ours").unwrap(), None, "seed {seed}");
+    }
+    assert!(edited > 0);
 }

@@ -81,3 +81,58 @@ impl Todo {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gitward_testkit::{TestRepo, garbled, jumble, trials};
+
+    use super::*;
+    use crate::{Engine, EngineOptions};
+
+    #[test]
+    fn any_list_reads_as_its_steps_and_a_garbled_line_spoils_no_other() {
+        let test = TestRepo::base();
+        let options = EngineOptions {
+            user_config: false,
+            ..EngineOptions::default()
+        };
+        let repo = Engine::new(options).open(test.path()).unwrap();
+        let id = repo.resolve_commit("HEAD").unwrap();
+        let merge = |original| Todo::Merge {
+            original,
+            heads: vec!["a".into(), "b".into()],
+        };
+        let steps = [
+            ("pick ID", Some(Todo::Apply(Verb::Pick, id))),
+            ("e ID", Some(Todo::Apply(Verb::Pick, id))),
+            ("revert ID", Some(Todo::Apply(Verb::Revert, id))),
+            ("r ID", Some(Todo::Apply(Verb::Reword, id))),
+            ("fixup -C ID", Some(Todo::Apply(Verb::Fold, id))),
+            ("merge -c ID a b #", Some(merge(Some(id)))),
+            ("m a b #", Some(merge(None))),
+            ("reset onto #", Some(Todo::Reset("onto".into()))),
+            ("drop ID", Some(Todo::Dropped)),
+            ("# pick ID", None),
+        ];
+        let read = |text: &[u8]| {
+            test.write("todo", text);
+            Todo::read(&repo, &StateFolder::new(test.path()), "todo")
+        };
+        for (seed, mut rng) in trials(300) {
+            let (mut text, mut expected) = (String::new(), Vec::new());
+            for _ in 0..rng.usize(1..6) {
+                let (line, step) = &steps[rng.usize(..steps.len())];
+                let line = line.replace("ID", &id.to_string()[..rng.usize(7..=40)]);
+                let gap = [" ", "\t", "  "][rng.usize(..3)];
+                let subject = jumble(&["pick", " ", "-C", "#", "語", "\u{a0}"], 5, &mut rng);
+                let end = ["\n", "\r\n", "\n\n "][rng.usize(..3)];
+                text += &format!("{} {subject}{end}", line.replace(' ', gap));
+                expected.extend(step.clone());
+            }
+            assert_eq!(read(text.as_bytes()), expected, "seed {seed}");
+            let spoilt = garbled(text.as_bytes(), &mut rng);
+            let both = [&spoilt[..], b"\n", text.as_bytes()].concat();
+            assert!(read(&both).ends_with(&expected), "seed {seed}");
+        }
+    }
+}

@@ -263,3 +263,81 @@ pub(super) fn comparable(text: &[u8]) -> Vec<u8> {
     }
     lines
 }
+
+#[cfg(test)]
+mod tests {
+    use gitward_testkit::{TestRepo, jumble, trials};
+
+    use super::*;
+
+    const PLAIN: [&str; 7] = ["a\n", "b\n", "c\n", "\n", "<<<<<<\n", "=======x\n", "é\r\n"];
+    const LOOKALIKES: [&str; 6] = [
+        "<<<<<<< x\n",
+        "|||||||\n",
+        "=======\n",
+        "=======\r\n",
+        ">>>>>>> y\n",
+        "<<<<<<<<\n",
+    ];
+
+    /// `content` with each block replaced by one of its sides.
+    fn choosing<'a>(
+        content: &[u8],
+        blocks: &[Block<'a>],
+        side: fn(&Block<'a>) -> &'a [u8],
+    ) -> Vec<u8> {
+        let mut lines: Vec<_> = content.lines_with_terminator().collect();
+        for block in blocks.iter().rev() {
+            lines.splice(block.start_line - 1..block.end_line, [side(block)]);
+        }
+        lines.concat()
+    }
+
+    #[test]
+    fn the_sides_of_any_conflict_are_those_that_git_would_choose() {
+        let repo = TestRepo::empty();
+        let merge = |options: &[&str]| {
+            repo.try_git(&[&["merge-file", "-p"], options, &["ours", "base", "theirs"]].concat())
+        };
+        for (seed, mut rng) in trials(40) {
+            let texts = ["base", "ours", "theirs"].map(|name| {
+                let text = jumble(&PLAIN, 12, &mut rng);
+                repo.write(name, &text);
+                text
+            });
+            let style = ["--no-diff3", "--diff3", "--zdiff3"][rng.usize(..3)];
+            let size = rng.usize(7..10);
+            let merged = merge(&[style, &format!("--marker-size={size}")]);
+            let versions = texts.each_ref().map(String::as_bytes);
+            let blocks = find(&merged.stdout, size, versions);
+            assert_eq!(
+                merged.status.code(),
+                Some(blocks.len() as i32),
+                "seed {seed}"
+            );
+            let ours = choosing(&merged.stdout, &blocks, |block| block.ours);
+            let theirs = choosing(&merged.stdout, &blocks, |block| block.theirs);
+            assert_eq!(ours, merge(&[style, "--ours"]).stdout, "seed {seed}");
+            assert_eq!(theirs, merge(&[style, "--theirs"]).stdout, "seed {seed}");
+            assert_eq!(leftover(&ours, size, versions), None, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn any_heap_of_markers_gives_blocks_in_order_and_a_merged_version_gives_none() {
+        let pieces = [&PLAIN[..2], &LOOKALIKES, &["\r", ">>>>>>>"]].concat();
+        for (seed, mut rng) in trials(2000) {
+            let [content, texts @ ..] = [(); 4].map(|()| jumble(&pieces, 30, &mut rng));
+            let versions = texts.each_ref().map(String::as_bytes);
+            let mut last = 0;
+            for block in find(content.as_bytes(), DEFAULT_SIZE, versions) {
+                assert!(last < block.start_line, "seed {seed}");
+                assert!(block.start_line + 1 < block.end_line, "seed {seed}");
+                last = block.end_line;
+            }
+            assert!(last <= content.lines().count(), "seed {seed}");
+            let ours = leftover(versions[1], DEFAULT_SIZE, versions);
+            assert_eq!(ours, None, "seed {seed}: {:?}", texts[1]);
+        }
+    }
+}

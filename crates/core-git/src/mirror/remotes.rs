@@ -178,17 +178,56 @@ pub(super) fn is_not_http(said: &str) -> bool {
 pub(super) fn parse_listing(printed: &[u8]) -> Result<Listing> {
     let mut listing = Listing::default();
     let split = |line| <[u8]>::split_once_str(line, "\t").or_else(|| line.split_once_str(" "));
+    let is_valid =
+        |name: &[u8]| is_mirrored(name) && gix::validate::reference::name(name.as_bstr()).is_ok();
     for (value, name) in printed.lines().filter_map(split) {
         if let Some(branch) = value.strip_prefix(b"ref: ").or(value.strip_prefix(b"@")) {
-            if name == b"HEAD" {
+            if name == b"HEAD" && is_valid(branch) {
                 listing.head = Some(branch.into());
             }
         // The check also drops the `^{}` lines of annotated tags.
-        } else if is_mirrored(name) && gix::validate::reference::name(name.as_bstr()).is_ok() {
+        } else if is_valid(name) {
             let id =
                 ObjectId::from_hex(value).map_err(|error| GitError::Failed(error.to_string()))?;
             listing.refs.insert(name.into(), id);
         }
     }
     Ok(listing)
+}
+
+#[cfg(test)]
+mod tests {
+    use gitward_testkit::{TestRepo, garbled, jumble, trials};
+
+    use super::*;
+
+    #[test]
+    fn any_listing_reads_as_its_refs_and_a_garbled_one_gives_only_valid_names() {
+        const PIECES: [&str; 7] = ["HEAD", "é", "\u{a0}", "@", "'", "x/y", "refs/heads/z"];
+        let repo = TestRepo::base();
+        repo.git(&["tag", "--annotate", "--message=v", "v"]);
+        repo.git(&["update-ref", "refs/pull/1/head", "HEAD"]);
+        let id_of = |name| ObjectId::from_hex(repo.git(&["rev-parse", name]).as_bytes()).unwrap();
+        let (commit, tag) = (id_of("HEAD"), id_of("v"));
+        let mut expected = Listing::default();
+        expected.refs.insert("refs/heads/main".into(), commit);
+        expected.refs.insert("refs/tags/v".into(), tag);
+        for (seed, mut rng) in trials(10) {
+            let name = format!("refs/heads/{}-", jumble(&PIECES, 2, &mut rng));
+            repo.git(&["update-ref", &name, "HEAD"]);
+            repo.git(&["symbolic-ref", "HEAD", &name]);
+            expected.refs.insert(name.as_str().into(), commit);
+            expected.head = Some(name.into());
+            let printed = repo.git_bytes(&["ls-remote", "--symref", "."]);
+            assert_eq!(parse_listing(&printed).unwrap(), expected, "seed {seed}");
+            let spoilt = (0..20).filter_map(|_| parse_listing(&garbled(&printed, &mut rng)).ok());
+            for name in spoilt.flat_map(|it| it.refs.into_keys().chain(it.head)) {
+                let is_valid = gix::validate::reference::name(name.as_bstr()).is_ok();
+                assert!(
+                    is_valid && name.starts_with(b"refs/"),
+                    "seed {seed}: {name:?}"
+                );
+            }
+        }
+    }
 }

@@ -123,6 +123,60 @@ fn parse_verdict(line: &[u8]) -> Option<(BString, Option<String>)> {
     let (flag, rest) = line.split_once_str("\t")?;
     let (refspec, summary) = rest.split_once_str("\t")?;
     let (_, name) = refspec.split_once_str(":")?;
-    let refusal = (flag == b"!").then(|| summary.to_str_lossy().into_owned());
+    let refusal = match flag {
+        b"!" => Some(summary.to_str_lossy().into_owned()),
+        b" " | b"+" | b"-" | b"*" | b"=" => None,
+        _ => return None,
+    };
     (!summary.starts_with(b"[remote failure]")).then(|| (name.into(), refusal))
+}
+
+#[cfg(test)]
+mod tests {
+    use gitward_testkit::{TestRepo, garbled, jumble, trials};
+
+    use super::*;
+
+    #[test]
+    fn the_verdicts_of_any_push_say_what_the_target_took() {
+        let source = TestRepo::fork();
+        let target = TestRepo::init(source.sandbox(), "target", &["--bare"]);
+        let tips = ["main", "t", "main~"].map(|name| source.git(&["rev-parse", name]));
+        let mut refused = 0;
+        for (seed, mut rng) in trials(12) {
+            let wishes = ["0", "1", "2", "3"].map(|number| {
+                let odd = jumble(&["!", "é", "\u{a0}", "\"", "(", "="], 1, &mut rng);
+                (format!("refs/heads/{odd}{number}"), &tips[rng.usize(..3)])
+            });
+            let mut push = source.git_command(&["push", "--porcelain", "../target"]);
+            push.args(wishes.iter().map(|(name, tip)| format!("{tip}:{name}")));
+            let printed = push.output().unwrap().stdout;
+            let verdicts: Verdicts = printed.lines().filter_map(parse_verdict).collect();
+            assert_eq!(verdicts.len(), wishes.len(), "seed {seed}");
+            for (name, tip) in wishes {
+                let is_there = target.git(&["rev-parse", &name]) == *tip;
+                assert_eq!(
+                    verdicts[&BString::from(name)].is_none(),
+                    is_there,
+                    "seed {seed}"
+                );
+                refused += usize::from(!is_there);
+            }
+        }
+        assert!(refused > 0);
+    }
+
+    #[test]
+    fn only_a_flag_of_success_counts_as_taken() {
+        let refusal = b"!\t1234:refs/heads/a\t[remote rejected] (hook declined)";
+        for (seed, mut rng) in trials(2000) {
+            let line = garbled(refusal, &mut rng);
+            if let Some((_, None)) = parse_verdict(&line) {
+                assert!(
+                    b" +-*=".contains(&line[0]) && line[1] == b'\t',
+                    "seed {seed}"
+                );
+            }
+        }
+    }
 }

@@ -219,10 +219,10 @@ impl RemoteUrl {
             return text.to_owned();
         };
         let token = (password.is_none() || user.len() >= TOKEN_LENGTH).then_some(user);
-        let secrets = password
-            .iter()
-            .chain(token)
-            .filter(|secret| !secret.is_empty());
+        let mut secrets = Vec::from_iter(password.iter().chain(token));
+        // The longer first: blanking a short password inside a token would hide the token from us.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let secrets = secrets.into_iter().filter(|secret| !secret.is_empty());
         secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
 }
@@ -327,6 +327,8 @@ impl fmt::Debug for RemoteUrl {
 
 #[cfg(test)]
 mod tests {
+    use gitward_testkit::{jumble, trials};
+
     use super::*;
 
     #[test]
@@ -365,5 +367,35 @@ mod tests {
         ] {
             assert!(RemoteUrl::parse(typed).is_err(), "{typed}");
         }
+    }
+
+    #[test]
+    fn no_spelling_of_a_login_is_shown() {
+        const PIECES: [&str; 12] = [
+            "@", ":", "/", "?", "#", "%40", "%", "\\", " ", "é", "x", "1",
+        ];
+        let mut accepted = 0;
+        for (seed, mut rng) in trials(3000) {
+            let [a, b] = [(); 2].map(|()| jumble(&PIECES, 2, &mut rng));
+            let login = match rng.u8(..3) {
+                0 => format!("me:SECRET{a}SECRET{b}x"),
+                1 => format!("me:{a}SECRET"),
+                _ => format!("SECRETxSECRETxSECRET:{}", ["x", "", "E"][rng.usize(..3)]),
+            };
+            // An ssh user's name is no token.
+            let schemes = if login.starts_with("me:") { 4 } else { 2 };
+            let start = ["https://", "HTTP://", "ssh://", "git://"][rng.usize(..schemes)];
+            let typed = format!("{start}{login}@example.com/a.git");
+            let shown = match RemoteUrl::parse(&typed) {
+                Err(error) => error.to_string(),
+                Ok(url) => {
+                    accepted += 1;
+                    let echoed = url.redact(&decode(&login).unwrap_or_default());
+                    format!("{url} {url:?} {} {echoed}", url.identity())
+                }
+            };
+            assert!(!shown.contains("CR"), "seed {seed}: {typed} as {shown}");
+        }
+        assert!(accepted > 0);
     }
 }

@@ -163,6 +163,10 @@ impl<'a> PageRequest<'a> {
         let page = Page::new(self.paging, self.max_bytes - CURSOR_BYTES);
         let piece = page.fill(&complete, &cursor).ok_or_else(too_small)?;
         let mut text = piece.json;
+        // A made-up position can lie inside an escape.
+        if self.cursor.is_some() && serde_json::from_str::<serde::de::IgnoredAny>(&text).is_err() {
+            return Err(Fault::new(&fault::BAD_CURSOR));
+        }
         if let Some(position) = piece.rest {
             cursor.position = position;
             fields::append(&mut text, r#""next_cursor""#, &format!(r#""{cursor}""#));

@@ -1,8 +1,10 @@
 use fastrand::Rng;
 use gitward_mcp_protocol::{Paging, ToolError, ToolSet};
+use gitward_testkit::{garbled, trials};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{call, declare};
 
@@ -274,5 +276,33 @@ fn a_cursor_holds_only_for_the_same_question_and_answer() {
             Some("invalid_argument".into()),
             "{malformed}"
         );
+    }
+}
+
+/// Anyone can compute a cursor's check, so its numbers are input like any other.
+#[test]
+fn a_garbled_cursor_is_refused_and_a_made_up_one_keeps_the_bound() {
+    let paging = Paging::over(["files", "patch"]).splitting(["text"]);
+    let file = json!({"path": "f", "text": "語\\\n".repeat(900), "lines": [1, 2]});
+    let answer = json!({"files": [file, "é".repeat(2000)], "patch": "🦀\"".repeat(900)});
+    let tools = answering(paging, &answer);
+    let page = |cursor: &str| call(&tools, json!({"cursor": cursor, "max_bytes": 2000}));
+    let first: Value = serde_json::from_str(&page("").unwrap()).unwrap();
+    let cursor = first["next_cursor"].as_str().unwrap();
+    for (seed, mut rng) in trials(500) {
+        let miscopied = garbled(cursor.as_bytes(), &mut rng);
+        if miscopied != cursor.as_bytes() && !miscopied.is_empty() {
+            let refusal = page(&String::from_utf8_lossy(&miscopied)).unwrap_err();
+            assert_eq!(refusal.code(), "invalid_argument", "seed {seed}");
+        }
+        let mut body = cursor.split_once('.').unwrap().0.to_owned();
+        for _ in 0..rng.usize(1..7) {
+            let most = [1, 1, 3, 9000, usize::MAX][rng.usize(..5)];
+            body += &format!(".{:x}", rng.usize(..=most));
+        }
+        if let Ok(text) = page(&format!("{body}.{:06x}", xxh3_64(body.as_bytes()) >> 40)) {
+            assert!(text.len() <= 2000, "seed {seed}");
+            serde_json::from_str::<Value>(&text).unwrap();
+        }
     }
 }

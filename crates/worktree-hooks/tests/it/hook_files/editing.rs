@@ -1,3 +1,5 @@
+use gitward_testkit::{garbled, jumble, trials};
+
 use super::*;
 
 #[test]
@@ -104,4 +106,29 @@ fn edits_at_the_same_time_lose_nothing() {
     });
     let hooks = project.list().hooks;
     assert_eq!(hooks.iter().filter(|hook| hook.trusted).count(), 16);
+}
+
+#[test]
+fn a_garbled_file_is_either_left_alone_or_keeps_its_hooks() {
+    let project = Project::new();
+    let hooks =
+        json!([manual("é"), after("b", "é"), {"name": "c", "trigger": "manual", "script": "x"}]);
+    let sound = format!("\u{feff}// ours\r\n{{\"version\": 1, /* all */ \"hooks\": {hooks},}}\n");
+    let definitions = || Vec::from_iter(project.list().hooks.into_iter().map(|it| it.definition));
+    let mut edited = 0;
+    for (seed, mut rng) in trials(200) {
+        let text = garbled(sound.as_bytes(), &mut rng);
+        project.repo.write(LOCAL, &text);
+        let mut expected = definitions();
+        let odd = ["\"", "\\", "\n", "\u{1}", "//", "*/", "語", "\u{2028}"];
+        let new = Definition::new("new", Trigger::Manual, jumble(&odd, 6, &mut rng) + "x");
+        if project.workspace.create_local_hook(&new).is_ok() {
+            edited += 1;
+            expected.push(new);
+            assert_eq!(definitions(), expected, "seed {seed}");
+        } else {
+            assert_eq!(project.repo.read(LOCAL), text, "seed {seed}");
+        }
+    }
+    assert!(edited > 0);
 }
