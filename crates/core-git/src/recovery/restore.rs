@@ -31,6 +31,8 @@ impl Repo {
     /// Refuses with `stale` if it would set aside more than the plan says, and with `history_gone`
     /// if commits that the copy builds on have been pruned.
     pub fn restore(&self, plan: RestorePlan, git: &GitProgram, agent: &str) -> Result<Restored> {
+        // Some steps need no git, and must not be taken if the later ones cannot be.
+        git.version()?;
         let lock = self.lock(plan.lock_scope())?;
         let _in_use = InUse::hold(self)?;
         let id = &plan.backup().id;

@@ -138,7 +138,7 @@ impl<'repo> Refs<'repo> {
     /// What is checked out.
     pub fn head(&self) -> Result<Head> {
         let (name, id) = self.follow("HEAD".into())?;
-        if id.is_none() && !name.starts_with(b"refs/") {
+        if id.is_none() && !name.starts_with(b"refs/heads/") {
             return Err(crate::Error::corrupt(
                 "HEAD",
                 "it names no branch or commit",

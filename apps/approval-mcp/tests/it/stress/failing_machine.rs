@@ -194,7 +194,10 @@ fn a_packed_ref_with_an_invalid_name_is_passed_over_and_a_broken_line_is_not() {
     let repo = TestRepo::base();
     let (client, id) = (serve(&repo), repo.git(&["rev-parse", "HEAD"]));
     let branches = |last: &str| {
-        repo.write(".git/packed-refs", format!("{id} refs/heads/a\n{last}\n"));
+        repo.write(
+            ".git/packed-refs",
+            format!("# pack-refs with: sorted \n{id} refs/heads/a\n{last}\n"),
+        );
         let answer = client.call("ffgit_branches", json!({}));
         answer.map(|it| it["branches"].as_array().unwrap().len())
     };
