@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use gitward_core_git::mirror::Relay;
+use gitward_host::FileLock;
 
-use crate::db::{self, repos::RepoRow};
+use crate::db;
+use crate::db::repos::{self, RepoRow};
+use crate::mirrors::Shared;
 use crate::{Error, Mirrors, Operator, Result, say};
 
 /// The folder in the base folder for relays whose own place is taken.
@@ -81,6 +84,21 @@ pub(crate) fn after_rename(repo: &RepoRow, from: &Path, all: &[RepoRow]) -> Path
         .find(|folder| !folder.ends_with(RELAYS))
         .unwrap_or(from);
     (places(repo, all, base).find(|place| is_vacant(place))).unwrap_or_default()
+}
+
+/// Moves a relay to where a rename has recorded that it goes. If it cannot go there, it stays in use
+/// where it is.
+pub(crate) fn finish_move(shared: &Shared, repo: &mut RepoRow, _relay: &FileLock) -> Result<()> {
+    let (Some(relay), Some(to)) = (&mut repo.relay, repo.relay_moving_to.take()) else {
+        return Ok(());
+    };
+    let parent = to.parent().unwrap_or(&to);
+    if is_vacant(&to)
+        && (fs::create_dir_all(parent).and_then(|()| fs::rename(&*relay, &to))).is_ok()
+    {
+        *relay = to;
+    }
+    (shared.db).write(|db| repos::set_relay(db, &repo.id, relay, None))
 }
 
 /// The places for a relay that no other entry lays claim to, best first and without end.

@@ -16,10 +16,12 @@ use crate::message::{Message, Report};
 use crate::{Language, LogEntry, Result};
 
 pub(crate) const FILE: &str = "sync/sync.db";
-pub(crate) const MIGRATIONS: [&str; 2] = [
+pub(crate) const MIGRATIONS: [&str; 3] = [
     include_str!("schema.sql"),
     // The `SyncPlan::fingerprint` that an overwrite is bound to.
     "ALTER TABLE jobs ADD COLUMN confirmed TEXT",
+    // Where a rename is taking the relay. It is there or at `relay`, whenever a process dies.
+    "ALTER TABLE repos ADD COLUMN relay_moving_to TEXT",
 ];
 const LOG_ENTRIES_KEPT: i64 = 10_000;
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use gitward_core_git::mirror::RemoteUrl;
+use gitward_core_git::mirror::{Relay, RemoteUrl};
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::{all, execute, now, parsed};
@@ -15,6 +15,8 @@ pub(crate) struct RepoRow {
     pub name: String,
     pub source: Option<RemoteUrl>,
     pub relay: Option<PathBuf>,
+    /// Where a rename has yet to move the relay, or to record that it has.
+    pub relay_moving_to: Option<PathBuf>,
     pub hidden: bool,
     /// The state of its job, if it has one.
     pub job: Option<Status>,
@@ -169,6 +171,10 @@ fn load(db: &Connection, only: Option<&str>) -> Result<Vec<RepoRow>> {
 }
 
 fn read_repo(row: &Row<'_>) -> rusqlite::Result<RepoRow> {
+    let path =
+        |column| Ok::<_, rusqlite::Error>(row.get::<_, Option<String>>(column)?.map(PathBuf::from));
+    let relay_moving_to = path("relay_moving_to")?;
+    let arrived = relay_moving_to.clone().filter(|to| Relay::is_at(to));
     Ok(RepoRow {
         id: row.get("id")?,
         name: row.get("name")?,
@@ -176,7 +182,8 @@ fn read_repo(row: &Row<'_>) -> rusqlite::Result<RepoRow> {
             .get::<_, Option<String>>("source")?
             .map(url)
             .transpose()?,
-        relay: row.get::<_, Option<String>>("relay")?.map(PathBuf::from),
+        relay: arrived.or(path("relay")?),
+        relay_moving_to,
         hidden: row.get("hidden")?,
         job: row
             .get::<_, Option<String>>("job")?
@@ -216,10 +223,16 @@ fn status(stored: String) -> rusqlite::Result<Status> {
     parsed(serde_json::from_value(stored.into()))
 }
 
-pub(crate) fn set_relay(db: &Connection, id: &str, relay: &Path) -> Result<()> {
+/// Records where the relay is, and where it is about to be moved.
+pub(crate) fn set_relay(
+    db: &Connection,
+    id: &str,
+    relay: &Path,
+    next: Option<&Path>,
+) -> Result<()> {
     db.execute(
-        "UPDATE repos SET relay = ? WHERE id = ?",
-        params![relay.to_str(), id],
+        "UPDATE repos SET relay = ?, relay_moving_to = ? WHERE id = ?",
+        params![relay.to_str(), next.and_then(Path::to_str), id],
     )?;
     Ok(())
 }

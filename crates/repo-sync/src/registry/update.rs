@@ -1,7 +1,5 @@
 //! Changing a registered repository.
 
-use std::fs;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use gitward_core_git::mirror::Relay;
@@ -31,13 +29,6 @@ pub struct UpdateRepo {
     pub targets: Option<Vec<NamedUrl>>,
 }
 
-/// A relay that has moved, and moves back unless the transaction that records it commits.
-struct Moved {
-    from: PathBuf,
-    to: PathBuf,
-    _lock: FileLock,
-}
-
 impl Mirrors {
     /// Changes a repository. Renaming moves its relay, and is refused while a sync is running.
     pub fn update<'a>(
@@ -49,7 +40,7 @@ impl Mirrors {
         let name = (request.name.as_ref().map(|name| check_name("name", name))).transpose()?;
         let source = (request.source.as_ref().map(|url| parse_url("source", url))).transpose()?;
         let targets = request.targets.as_deref().map(parse_targets).transpose()?;
-        let mut moved = None;
+        let mut moving = None;
         let updated = self.shared.edit(operator.into(), |editor| {
             let old = repos::find(editor.db, &request.id)?;
             let name = name.filter(|name| *name != old.name);
@@ -64,18 +55,20 @@ impl Mirrors {
             }
             let repo = editor.checked(&old.id)?;
             if name.is_some() {
-                moved = self.move_relay(editor.db, &repo)?;
+                moving = self.begin_move(editor.db, &repo)?;
             }
             editor.log(say("log_updated").with("name", &repo.name))?;
             Ok(Repo::of(&repo, &self.shared.consent(editor.db)?, language))
-        });
-        if let (Err(_), Some(moved)) = (&updated, moved) {
-            fs::rename(&moved.to, &moved.from)?;
+        })?;
+        if let Some((mut repo, lock)) = moving {
+            // The rename stands either way, and the next sync finishes the move.
+            let _ = placement::finish_move(&self.shared, &mut repo, &lock);
         }
-        updated
+        Ok(updated)
     }
 
-    fn move_relay(&self, db: &Connection, repo: &RepoRow) -> Result<Option<Moved>> {
+    /// Records where the relay goes. It must not move before that has been committed.
+    fn begin_move(&self, db: &Connection, repo: &RepoRow) -> Result<Option<(RepoRow, FileLock)>> {
         let Some(from) = repo.relay.clone().filter(|folder| Relay::is_at(folder)) else {
             return Ok(None);
         };
@@ -83,14 +76,8 @@ impl Mirrors {
         let lock = FileLock::acquire_within(&lock_file, RELAY_PATIENCE, &Cancel::default())?
             .ok_or_else(|| Error::NotReady(say("rename_busy")))?;
         let to = placement::after_rename(repo, &from, &repos::list(db)?);
-        repos::set_relay(db, &repo.id, &to)?;
-        to.parent().map_or(Ok(()), fs::create_dir_all)?;
-        fs::rename(&from, &to)?;
-        Ok(Some(Moved {
-            from,
-            to,
-            _lock: lock,
-        }))
+        repos::set_relay(db, &repo.id, &from, Some(&to))?;
+        Ok(Some((repos::find(db, &repo.id)?, lock)))
     }
 }
 

@@ -80,9 +80,10 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
         ..shared.options.remotes.clone()
     };
     let lock = lock_relay_unless(&remotes.cancel, shared, repo_id)?;
-    let (repo, consent) = shared
+    let (mut repo, consent) = shared
         .db
         .read(|db| Ok((repos::find(db, repo_id)?, shared.consent(db)?)))?;
+    placement::finish_move(shared, &mut repo, &lock)?;
     let (source_url, source, pairs) = survey(shared, remotes, &repo, &consent)?;
     let sample = sample(&source, &pairs)?;
     let folder = relay_folder(shared, &repo)?;
@@ -256,7 +257,7 @@ fn relay_folder(shared: &Shared, repo: &RepoRow) -> Result<PathBuf> {
     }
     shared.db.write(|db| {
         let folder = placement::choose(repo, &repos::list(db)?, &shared.base_dir(db)?);
-        repos::set_relay(db, &repo.id, &folder)?;
+        repos::set_relay(db, &repo.id, &folder, None)?;
         Ok(folder)
     })
 }
