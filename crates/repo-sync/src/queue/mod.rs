@@ -199,6 +199,7 @@ impl Mirrors {
     /// Takes over from processes that have died: their running syncs are marked as failed, and their
     /// queued ones start here.
     pub fn resume(&self) -> Result<()> {
+        runner::fail_stranded_jobs(&self.shared)?;
         let Shared { db, runner, .. } = &*self.shared;
         for other in db.read(|db| jobs::other_runners(db, &runner.id))? {
             let lock_file = runner.folder.join(&other);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, thread};
@@ -16,7 +16,7 @@ use crate::db::jobs::{self, Job};
 use crate::mirrors::Shared;
 use crate::run::{self, RunResult};
 use crate::ticket::Ticket;
-use crate::{Result, Stage};
+use crate::{Message, Result, Stage};
 
 /// How soon what another process does is noticed.
 const POLL: Duration = Duration::from_millis(50);
@@ -38,6 +38,8 @@ pub(crate) struct Runner {
 struct Pool {
     workers: usize,
     is_watched: bool,
+    /// Why a worker could not write to the database, and so left jobs there that nobody will end.
+    gave_up: Option<Message>,
     /// By repository id.
     running: HashMap<String, (Job, Arc<Ticket>)>,
 }
@@ -45,8 +47,16 @@ struct Pool {
 impl Runner {
     pub fn new(state: &StateDir) -> Result<Self> {
         let (id, folder) = (gitward_store::random_hex(8)?, state.folder("sync/runners")?);
+        sweep(&folder);
+        let alive = loop {
+            let lock = FileLock::acquire(&folder.join(&id))?;
+            // Another process may have swept the file away before it was locked.
+            if folder.join(&id).try_exists()? {
+                break lock;
+            }
+        };
         Ok(Self {
-            _alive: FileLock::acquire(&folder.join(&id))?,
+            _alive: alive,
             id,
             folder,
             pool: Mutex::default(),
@@ -73,6 +83,15 @@ impl Runner {
     pub fn wait_until_idle(&self) {
         let is_busy = |pool: &mut Pool| pool.workers > 0 || pool.is_watched;
         self.went_idle.wait_while(&mut self.pool.lock(), is_busy);
+    }
+}
+
+/// Removes the lock files of processes that were killed.
+fn sweep(folder: &Path) {
+    for file in folder.read_dir().into_iter().flatten().flatten() {
+        if let Ok(Some(_dead)) = FileLock::try_acquire(&file.path()) {
+            let _ = fs::remove_file(file.path());
+        }
     }
 }
 
@@ -146,7 +165,11 @@ fn advance(shared: &Shared, ended: Option<(Job, RunResult)>) -> Option<(Job, Arc
         })
     });
     runner.job_ended.notify_all();
-    let Some(job) = next.flatten() else {
+    let next = next.unwrap_or_else(|error| {
+        pool.gave_up = Some(error.message());
+        None
+    });
+    let Some(job) = next else {
         pool.workers -= 1;
         runner.went_idle.notify_all();
         return None;
@@ -185,8 +208,25 @@ fn watch(shared: &Arc<Shared>) {
     runner.went_idle.notify_all();
 }
 
-/// A worker has nobody to report a database error to. If it lasts, the job is left for the next
-/// process to resume.
-fn insist<T>(attempt: impl Fn() -> Result<T>) -> Option<T> {
-    (0..ATTEMPTS).find_map(|_| attempt().inspect_err(|_| thread::sleep(POLL)).ok())
+/// Once no worker is left, fails the jobs that one gave up on. While the database still cannot be
+/// written, whoever asks about them gets that error, rather than a sync that never ends.
+pub(super) fn fail_stranded_jobs(shared: &Shared) -> Result<()> {
+    let Shared { db, runner, .. } = shared;
+    let mut pool = runner.pool.lock();
+    let Some(cause) = pool.gave_up.clone().filter(|_| pool.workers == 0) else {
+        return Ok(());
+    };
+    let failed = RunResult::failed(cause.into());
+    db.write(|db| {
+        while jobs::claim(db, &runner.id, &[])?.is_some() {}
+        (jobs::running(db, &runner.id)?.iter())
+            .try_for_each(|job| conclude(db, job, &failed, &runner.id))
+    })?;
+    pool.gave_up = None;
+    Ok(())
+}
+
+fn insist<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
+    let early = (1..ATTEMPTS).find_map(|_| attempt().inspect_err(|_| thread::sleep(POLL)).ok());
+    early.map_or_else(attempt, Ok)
 }
