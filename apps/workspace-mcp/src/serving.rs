@@ -56,6 +56,7 @@ impl Grant {
     }
 
     fn server(&self, workspace: &Workspace) -> Server {
+        workspace.clear_after_kills();
         let (name, version) = (env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION"));
         Server::new(name, version, self.tools(workspace)).instructions(INSTRUCTIONS)
     }

@@ -31,6 +31,7 @@ pub mod git_program;
 mod grep;
 mod history;
 mod libgit2;
+mod lock_note;
 mod merge;
 pub mod mirror;
 pub mod new_worktree;

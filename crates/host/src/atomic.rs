@@ -5,6 +5,9 @@ use std::path::{Path, PathBuf};
 /// As many symlinks as Linux follows in one path.
 const MAX_LINKS: usize = 40;
 
+/// How the name of a draft begins. A kill in [`write_atomic`] leaves one beside the file.
+pub const DRAFT_PREFIX: &str = ".gitward-draft-";
+
 /// Who may read a file that [`write_atomic`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -25,7 +28,7 @@ pub fn write_atomic(path: &Path, content: &[u8], access: Access) -> io::Result<(
     };
 
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".gitward-");
+    builder.prefix(DRAFT_PREFIX);
     #[cfg(unix)]
     if access == Access::Unchanged && kept_permissions.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));

@@ -27,7 +27,7 @@ mod program;
 mod secrets;
 mod visible;
 
-pub use atomic::{Access, flush_folder, symlink_chain, write_atomic};
+pub use atomic::{Access, DRAFT_PREFIX, flush_folder, symlink_chain, write_atomic};
 pub use cancel::Cancel;
 pub use clock::local_time;
 pub use folder::{expand_home, find_program, resolve_folder, resolve_path};

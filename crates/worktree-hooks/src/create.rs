@@ -128,6 +128,14 @@ impl Workspace {
         self.follow(&plan, &progress, &stop, deadline)
     }
 
+    /// Clears away what killed processes have left: worktrees that are half made and that nobody has
+    /// worked in, and the locks of their git. What cannot be cleared waits for the next time.
+    pub fn clear_after_kills(&self) {
+        if let Ok(repo) = self.repo() {
+            let _ = repo.clear_after_kills(&self.git);
+        }
+    }
+
     fn set_up(
         &self,
         plan: &WorktreePlan,

@@ -38,6 +38,7 @@ impl Workspace {
     /// Removes the clean managed worktrees whose work is in the default branch, with their
     /// branches. One in which nothing has been committed stays for its first day.
     pub fn prune(&self) -> Result<Pruned> {
+        self.clear_after_kills();
         let mut pruned = Pruned::default();
         // Backwards, so that an inner worktree is out of the way before the one around it.
         let worktrees = checkouts(&self.repo()?)?.into_iter().rev();

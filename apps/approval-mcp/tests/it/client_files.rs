@@ -36,7 +36,7 @@ fn exactly_the_file_with_the_secret_is_excluded_and_only_once() {
     assert_eq!(status(&repo), "?? aXb/.mcp.json");
     let list = String::from_utf8(repo.read(".git/info/exclude")).unwrap();
     assert!(
-        list.starts_with("mine\n/.mcp.json\n") && list.lines().count() == 4,
+        list.starts_with("mine\n.gitward-draft-*\n/.mcp.json\n") && list.lines().count() == 5,
         "{list}"
     );
 }

@@ -11,7 +11,7 @@ use crate::Repo;
 use crate::git_program::GitError;
 
 /// The name of our own folder inside a git folder.
-pub(super) const PRIVATE_FOLDER: &str = "gitward";
+pub(crate) const PRIVATE_FOLDER: &str = "gitward";
 /// What a git reads on stdin. Like the worktree's turn, it is locked for as long as that git lives.
 const INPUT: &str = "input";
 /// How long to wait for another change of ours, whose hooks may be slow.

@@ -45,8 +45,8 @@ pub use action::{
 pub use apply::Outcome;
 pub(crate) use branch::branch_full_name;
 pub use error::ChangeError;
-pub(crate) use lock::private_folder;
 pub use lock::{Lock, LockScope};
+pub(crate) use lock::{PRIVATE_FOLDER, private_folder};
 pub use plan::{Digest, Plan, Preview};
 
 #[cfg(doc)]

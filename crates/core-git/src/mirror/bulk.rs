@@ -2,7 +2,8 @@
 //!
 //! git compares each refspec and each lease that names a ref with every ref on both sides. So the
 //! refs are laid out in a throwaway repository that borrows the relay's objects, and one pattern
-//! stands for them all.
+//! stands for them all. A ref that is to be deleted is laid out with the null id, which is how a
+//! deletion is sent.
 
 use std::fs;
 use std::io::{self, Write};
@@ -20,9 +21,15 @@ use crate::git_program::{self, GitError};
 const FEW: usize = 64;
 const REFSPEC: &str = "refs/new/*:refs/*";
 
-/// A pattern cannot delete.
+/// How git begins to say that it could not update the throwaway repository, as intended.
+pub(super) const STAGE_COMPLAINT: &str = "error: Unable to create '";
+
+/// Whether the target is to take all of the updates or none.
+#[derive(Clone, Copy)]
+struct Atomic(bool);
+
 pub(super) fn suits(batch: &[RefUpdate]) -> bool {
-    batch.len() > FEW && batch.iter().all(|update| update.new.is_some())
+    batch.len() > FEW
 }
 
 impl<'a> Relay<'a> {
@@ -31,11 +38,27 @@ impl<'a> Relay<'a> {
         target: &RemoteUrl,
         batch: &[RefUpdate],
     ) -> Result<(Output, Verdicts)> {
+        // One by one, the target would rewrite its whole list of refs for each deletion.
+        if batch.iter().all(|update| update.new.is_none()) {
+            let (output, verdicts) = self.send_staged(target, batch, Atomic(true))?;
+            if (batch.iter()).all(|update| verdicts.get(&update.name) == Some(&None)) {
+                return Ok((output, verdicts));
+            }
+        }
+        self.send_staged(target, batch, Atomic(false))
+    }
+
+    fn send_staged(
+        &self,
+        target: &RemoteUrl,
+        batch: &[RefUpdate],
+        atomic: Atomic,
+    ) -> Result<(Output, Verdicts)> {
         let stage = self.stage(batch)?;
         if let Some(helper) = target.http_helper() {
             let git = self.staged(&stage)?.args(["-c", "protocol.version=0"]);
             let git = target.logged_in(git, helper).arg(target.argument());
-            let (output, verdicts) = converse(git, &stage, batch)?;
+            let (output, verdicts) = converse(git, &stage, batch, atomic)?;
             if !is_not_http(&output.stderr.text()) {
                 return Ok((output, verdicts));
             }
@@ -43,10 +66,12 @@ impl<'a> Relay<'a> {
         // With no value, a lease is on the remote-tracking ref, or on there being no such ref.
         let git = (self.staged(&stage)?)
             .args(["-c", "remote.gitward-target.fetch=refs/*:refs/lease/*"])
+            .args(["-c", "core.packedRefsTimeout=0"])
             .arg("--config-env=remote.gitward-target.url=GITWARD_URL")
             .env("GITWARD_URL", target.argument());
         let git = Self::plain_push(target.logged_in(git, "push"))
             .args(["--progress", "--recurse-submodules=no"])
+            .args(atomic.0.then_some("--atomic"))
             .args(["--force-with-lease", "gitward-target", REFSPEC]);
         run_porcelain(git)
     }
@@ -60,11 +85,14 @@ impl<'a> Relay<'a> {
         let alternates = stage.path().join("objects/info/alternates");
         fs::write(alternates, objects.as_os_str().as_encoded_bytes())?;
         write_refs(&stage, batch.iter())?;
+        // Or else git would rewrite that file once for each deleted ref, to drop its lease.
+        fs::write(stage.path().join("packed-refs.lock"), "")?;
         Ok(stage)
     }
 
     fn staged(&self, stage: &TempDir) -> Result<Program<'a>> {
-        let git = self.command()?.current_dir(stage.path());
+        // The variable keeps git from passing over the refs that name no object.
+        let git = (self.command()?.current_dir(stage.path())).env("GIT_REF_PARANOIA", "1");
         Ok(git.stall_after(self.remotes.timeouts.stall))
     }
 }
@@ -73,7 +101,8 @@ fn write_refs<'u>(stage: &TempDir, updates: impl Iterator<Item = &'u RefUpdate>)
     let mut packed = Vec::new();
     for update in updates {
         let name = update.name.strip_prefix(b"refs/").unwrap_or(&update.name);
-        for (folder, id) in [("new", update.new), ("lease", update.lease)] {
+        let new = update.new.or(update.lease.map(|id| id.kind().null()));
+        for (folder, id) in [("new", new), ("lease", update.lease)] {
             if let Some(id) = id {
                 packed.extend([format!("{id} refs/{folder}/").as_bytes(), name, b"\n"].concat());
             }
@@ -86,9 +115,17 @@ fn write_refs<'u>(stage: &TempDir, updates: impl Iterator<Item = &'u RefUpdate>)
 ///
 /// The leases are checked against the helper's listing. It sends the same values to the server as
 /// the old ones, so a ref that moves later is refused there.
-fn converse(git: Program<'_>, stage: &TempDir, batch: &[RefUpdate]) -> Result<(Output, Verdicts)> {
+fn converse(
+    git: Program<'_>,
+    stage: &TempDir,
+    batch: &[RefUpdate],
+    Atomic(atomic): Atomic,
+) -> Result<(Output, Verdicts)> {
     let (input, mut commands) = io::pipe()?;
-    commands.write_all(b"option progress true\nlist for-push\n")?;
+    write!(
+        commands,
+        "option progress true\noption atomic {atomic}\nlist for-push\n"
+    )?;
     let (mut commands, mut listed) = (Some(commands), Vec::new());
     let (mut verdicts, mut outcome) = (Verdicts::new(), Ok(()));
     let mut push = |listed: &[u8], mut commands: io::PipeWriter| -> Result<()> {

@@ -20,7 +20,7 @@ pub enum UrlError {
 /// Why a mirroring step failed. It never holds credentials.
 #[derive(Debug, thiserror::Error)]
 pub enum MirrorError {
-    /// Nothing is at a local path, or only an empty folder.
+    /// Nothing is at a local path, only an empty folder, or a target that we did not finish creating.
     #[error("there is no repository at {}", .0.display())]
     Missing(PathBuf),
     /// Something else is at a local path.
@@ -38,6 +38,14 @@ pub enum MirrorError {
     /// The relay could not be read or written.
     #[error("{0}")]
     Relay(String),
+    /// A folder could not be written to.
+    #[error("cannot write to {}: {source}", folder.display())]
+    Write {
+        /// A relay or a local target.
+        folder: PathBuf,
+        /// The system's reason.
+        source: std::io::Error,
+    },
     /// The file system refused.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -52,7 +60,7 @@ impl MirrorError {
             Self::Git(error) => error.code(),
             Self::Lfs(error) => error.code(),
             Self::Read(error) => error.code(),
-            Self::Relay(_) | Self::Io(_) => "io",
+            Self::Relay(_) | Self::Write { .. } | Self::Io(_) => "io",
         }
     }
 
@@ -65,6 +73,14 @@ impl MirrorError {
             Self::Git(error) => error.hint(),
             Self::Lfs(error) => error.hint(),
             _ => "Check permissions and free space, and run `git fsck` in the repository.",
+        }
+    }
+
+    /// For `map_err`.
+    pub(super) fn writing(folder: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| Self::Write {
+            folder: folder.into(),
+            source,
         }
     }
 

@@ -13,6 +13,7 @@ mod history;
 mod kept;
 mod lfs;
 mod local_fetch;
+mod local_target;
 mod mend;
 mod push;
 mod relay;

@@ -70,7 +70,8 @@ impl Relay<'_> {
             splits_left: MOST_SPLITS,
             report: PushReport::default(),
         };
-        delivery.report.failure = delivery.deliver(updates).err();
+        let delivered = self.noting_locks(target, updates, || delivery.deliver(updates));
+        delivery.report.failure = delivered.err();
         delivery.report
     }
 }

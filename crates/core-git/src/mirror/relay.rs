@@ -28,7 +28,7 @@ const MOST_LOOSE_OBJECTS: usize = 100;
 /// A relay, in the sole use of whoever holds its lock.
 pub struct Relay<'a> {
     pub(super) remotes: &'a Remotes,
-    lock: &'a FileLock,
+    pub(super) lock: &'a FileLock,
     pub(super) folder: PathBuf,
 }
 
@@ -46,8 +46,9 @@ impl<'a> Relay<'a> {
         folder: &Path,
         sample: ObjectId,
     ) -> Result<Self> {
+        let writing = || MirrorError::writing(folder);
         if !Self::is_at(folder) {
-            fs::create_dir_all(folder)?;
+            fs::create_dir_all(folder).map_err(writing())?;
             if fs::read_dir(folder)?.next().is_some() {
                 return Err(MirrorError::relay(format!(
                     "{} is not a relay",
@@ -55,15 +56,21 @@ impl<'a> Relay<'a> {
                 )));
             }
             // First, so that a half-made relay is still known as ours.
-            fs::write(folder.join(MARKER), "")?;
+            fs::write(folder.join(MARKER), "").map_err(writing())?;
         }
-        clear_leftovers(folder)?;
-        lay_out(folder, sample.kind())?;
-        Ok(Self {
+        clear_leftovers(folder).map_err(writing())?;
+        lay_out(folder, sample.kind()).map_err(writing())?;
+        Ok(Self::taking_over(remotes, lock, folder))
+    }
+
+    fn taking_over(remotes: &'a Remotes, lock: &'a FileLock, folder: &Path) -> Self {
+        let relay = Self {
             remotes,
             lock,
             folder: folder.into(),
-        })
+        };
+        relay.clear_target_locks();
+        relay
     }
 
     /// The relay in `folder`, if it was [sealed](Self::seal) for `source` and has not changed since.
@@ -73,13 +80,7 @@ impl<'a> Relay<'a> {
         folder: &Path,
         source: &RefMap,
     ) -> Option<Self> {
-        let folder = folder.into();
-        Some(Self {
-            remotes,
-            lock,
-            folder,
-        })
-        .filter(|relay| relay.is_sealed_for(source))
+        Some(Self::taking_over(remotes, lock, folder)).filter(|relay| relay.is_sealed_for(source))
     }
 
     /// How it reaches other repositories.

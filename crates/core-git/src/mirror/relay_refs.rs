@@ -8,7 +8,7 @@ use gix::ObjectId;
 use walkdir::WalkDir;
 
 use super::relay::SEEN;
-use super::{RefMap, Relay, Result};
+use super::{MirrorError, RefMap, Relay, Result};
 
 /// Pins are named by object id, so that no two can clash as `a` and `a/b` would.
 pub(super) const PINS: &str = "refs/gitward/agreed/";
@@ -48,6 +48,10 @@ impl Relay<'_> {
 
     /// Leaves the relay with these refs and no others. A crash leaves each with its old or new value.
     pub(super) fn replace_refs(&self, refs: &RefMap) -> Result<()> {
+        (self.pack_refs(refs)).map_err(MirrorError::writing(&self.folder))
+    }
+
+    fn pack_refs(&self, refs: &RefMap) -> std::io::Result<()> {
         let mut content = b"# pack-refs with: sorted \n".to_vec();
         for (name, id) in refs {
             write!(content, "{id} ")?;
@@ -68,7 +72,7 @@ impl Relay<'_> {
 
         let loose = WalkDir::new(self.folder.join("refs")).min_depth(1);
         for entry in loose.contents_first(true) {
-            let entry = entry.map_err(std::io::Error::from)?;
+            let entry = entry?;
             if entry.file_type().is_dir() {
                 fs::remove_dir(entry.path())?;
             } else {

@@ -1,4 +1,4 @@
-//! Asking and creating repositories, with no relay involved.
+//! Asking repositories for their refs, with no relay involved.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use gitward_host::{Cancel, Output, Program};
 use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 
+use super::local_target::is_unfinished;
 use super::url::locate;
 use super::{MirrorError, RefMap, RemoteUrl, Result, is_mirrored};
 use crate::Engine;
@@ -96,6 +97,9 @@ impl Remotes {
     }
 
     pub(super) fn list_local(&self, folder: &Path) -> Result<Listing> {
+        if is_unfinished(folder) {
+            return Err(MirrorError::Missing(folder.into()));
+        }
         let Some(location) = locate(folder) else {
             return Err(
                 match fs::read_dir(folder).map(|mut entries| entries.next()) {
@@ -118,31 +122,11 @@ impl Remotes {
         })
     }
 
-    /// Creates a bare repository that can hold objects such as `sample`. The parent of `folder` must
-    /// exist.
-    pub fn create_bare(&self, folder: &Path, sample: ObjectId) -> Result<()> {
-        let parent = folder.parent().filter(|parent| parent.is_dir());
-        let parent = parent.ok_or_else(|| MirrorError::Missing(folder.into()))?;
-        git_program::run(self.init(parent, sample)?.arg(folder))?;
-        Ok(())
-    }
-
     pub(super) fn init<'a>(&self, parent: &Path, sample: ObjectId) -> Result<Program<'a>> {
         let format = format!("--object-format={}", sample.kind());
         Ok(self
             .command(parent)?
             .args(["init", "--quiet", "--bare", "--template=", &format]))
-    }
-
-    /// Points the `HEAD` of a bare local repository at `branch`. A checkout is left as it is.
-    pub fn set_head(&self, folder: &Path, branch: &BString) -> Result<()> {
-        if self.engine.open(folder)?.location().root.is_none() {
-            let git = self
-                .command(folder)?
-                .args(["--git-dir=.", "symbolic-ref", "HEAD"]);
-            git_program::run(git.arg(branch.to_os_str_lossy()))?;
-        }
-        Ok(())
     }
 
     pub(super) fn command<'a>(&self, folder: &Path) -> Result<Program<'a>> {

@@ -113,9 +113,10 @@ impl Answer {
 fn remote_words(stderr: &str) -> String {
     let lines = stderr.split(['\r', '\n']);
     let theirs: Vec<_> = lines.filter(|line| line.starts_with("remote:")).collect();
+    let gits = stderr.split(super::bulk::STAGE_COMPLAINT).next();
     Some(git_program::reason(&theirs.join("\n")))
         .filter(|words| !words.is_empty())
-        .unwrap_or_else(|| git_program::reason(stderr))
+        .unwrap_or_else(|| git_program::reason(gits.unwrap_or(stderr)))
 }
 
 /// Reads `FLAG <tab> FROM:TO <tab> SUMMARY`. A `[remote failure]` is the lack of an answer.

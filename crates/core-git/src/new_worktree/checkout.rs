@@ -35,20 +35,20 @@ impl Repo {
             setting.push(self.location.top().join(hooks));
             settings.extend(["-c".into(), setting]);
         }
-        run_git(git, root, claim, |command| {
+        run_git(git, &added.location, claim, |command| {
             (command.args(&settings).deadline(PATIENCE))
                 .args(["reset", "--hard", "--no-recurse-submodules", "--quiet"])
                 .cancel_on(&self.cancel)
         })
         .map_err(failure_of("checkout"))?;
         // Without it the worktree is just as right, and its first status is slower.
-        let _ = added.settle_index(root);
+        let _ = claim.noting_locks(&added.location, || added.settle_index(root));
 
         let (Some(hook), Some(commit)) = (self.hook("post-checkout"), added.refs().head()?.id)
         else {
             return Ok(());
         };
-        run_git(git, root, claim, |command| {
+        run_git(git, &added.location, claim, |command| {
             (command.args(["-c", HOOK_ALIAS, "gitward-hook"]).arg(&hook))
                 .args([commit.kind().null(), commit].map(|id| id.to_string()))
                 .arg("1")

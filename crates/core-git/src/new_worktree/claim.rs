@@ -11,13 +11,16 @@ use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::leftover::{has_index, may_hold_work};
-use super::{Result, WorktreePlan};
-use crate::change::{ChangeError, private_folder};
+use super::{Result, WorktreePlan, half_registered};
+use crate::change::{ChangeError, PRIVATE_FOLDER, private_folder};
 use crate::git_program::GitProgram;
-use crate::{Repo, Worktree};
+use crate::lock_note::{LockNote, locks_for};
+use crate::{Location, Repo, Worktree};
 
+const CLAIMS: &str = "adding";
 const RECORD: &str = "record.json";
 const LOCK: &str = "alive";
+const GIT_LOCKS: &str = "git-locks";
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -61,6 +64,30 @@ impl Claim {
         })
     }
 
+    /// Whether there is any attempt, alive or not.
+    pub fn any_in(repo: &Repo) -> bool {
+        let all = repo.location.common_dir.join(PRIVATE_FOLDER).join(CLAIMS);
+        all.read_dir().is_ok_and(|mut all| all.next().is_some())
+    }
+
+    /// Runs `git`, with the locks noted that it may take: for the branch, the configuration and,
+    /// if it runs in the new worktree, that one's own files.
+    pub fn noting_locks<T>(&self, place: &Location, git: impl FnOnce() -> T) -> Result<T> {
+        let branch = format!("refs/heads/{}", self.record.branch);
+        let mut locks = locks_for(&place.common_dir, [&branch, "config"]);
+        if place.top() == self.record.path {
+            locks.extend(locks_for(
+                &place.git_dir,
+                ["index", "HEAD", "ORIG_HEAD", "AUTO_MERGE"],
+            ));
+        }
+        (self.lock_note().during(&locks, git)).map_err(ChangeError::writing(&self.folder))
+    }
+
+    fn lock_note(&self) -> LockNote {
+        LockNote(self.folder.join(GIT_LOCKS))
+    }
+
     /// Takes back the attempts whose processes are gone, but keeps a worktree that has been worked
     /// in since. The caller has the turn.
     pub fn clear_abandoned(repo: &Repo, git: &GitProgram) -> Result<()> {
@@ -69,9 +96,12 @@ impl Claim {
             .flatten()
             .filter_map(|at| Self::abandoned(at.path()))
         {
+            claim.lock_note().clear();
             // One that cannot be cleared must not stop every other worktree from being made.
             let _ = match claim.worktree(repo)? {
-                Some(worktree) if may_hold_work(repo, &worktree) => claim.release(repo),
+                Some(worktree) if worktree.head.is_some() && may_hold_work(repo, &worktree) => {
+                    claim.release(repo)
+                }
                 _ => claim.take_back(repo, git),
             };
         }
@@ -114,9 +144,15 @@ impl Claim {
     /// Deletes what the attempt made. The caller has the turn.
     pub fn take_back(&self, repo: &Repo, git: &GitProgram) -> Result<()> {
         let path = Path::new(&self.record.path);
+        for git_dir in half_registered::find(repo, path) {
+            let _ = fs::remove_file(path.join(".git"));
+            self.discard(&git_dir)?;
+        }
         if let Some(worktree) = self.worktree(repo)? {
+            // If this is killed too, the files that are gone must not look like somebody's change.
+            let _ = fs::remove_file(worktree.git_dir.join("index"));
             remove_all(path)?;
-            remove_all(&worktree.git_dir)?;
+            self.discard(&worktree.git_dir)?;
             if self.record.new_folders == 0 {
                 fs::create_dir(path).map_err(ChangeError::writing(path))?;
             }
@@ -127,6 +163,14 @@ impl Claim {
         }
         self.delete_branch(repo, git)?;
         remove_all(&self.folder)
+    }
+
+    /// Deletes a worktree's git folder. It leaves git's sight in one step, unless the disk is too
+    /// full even for that.
+    fn discard(&self, git_dir: &Path) -> Result<()> {
+        let rubbish = self.folder.join("rubbish");
+        remove_all(&rubbish)?;
+        remove_all(fs::rename(git_dir, &rubbish).map_or(git_dir, |()| &rubbish))
     }
 
     /// The worktree that this attempt registered. Until it is signed, it holds nothing but `.git`.
@@ -160,7 +204,7 @@ impl Claim {
 }
 
 fn claims_folder(repo: &Repo) -> Result<PathBuf> {
-    Ok(private_folder(&repo.location.common_dir)?.join("adding"))
+    Ok(private_folder(&repo.location.common_dir)?.join(CLAIMS))
 }
 
 fn remove_all(folder: &Path) -> Result<()> {

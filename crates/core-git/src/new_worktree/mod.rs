@@ -5,23 +5,23 @@
 //!    because git dies on a registration that another git has half written. Then it checks the
 //!    files out, side by side with other callers.
 //! 3. [`PendingWorktree::keep`] ends the set-up. Until then the worktree is locked, and dropping
-//!    it takes everything back. If its process is killed, the next plan does that.
+//!    it takes everything back. If its process is killed, [`Repo::clear_after_kills`] does that.
 
 mod checkout;
 mod claim;
+mod half_registered;
 mod leftover;
 mod plan;
 mod register;
 mod vouch;
 
-use std::path::Path;
 use std::time::Duration;
 
 use gitward_host::{FileLock, Program};
 
 use crate::change::{ChangeError, private_folder};
 use crate::git_program::{self, GitProgram};
-use crate::{Cancel, Repo};
+use crate::{Cancel, Location, Repo};
 use claim::Claim;
 pub use plan::{WorktreeBranch, WorktreePlan, WorktreeRequest};
 
@@ -52,9 +52,19 @@ impl Repo {
         git: &GitProgram,
         request: &WorktreeRequest<'_>,
     ) -> Result<WorktreePlan> {
+        self.clear_after_kills(git)?;
         let _turn = self.lock_worktree_list()?;
-        Claim::clear_abandoned(&self.reopen()?, git)?;
         self.reopen()?.check_worktree_request(request)
+    }
+
+    /// Clears away what killed processes have left: half-made worktrees, and their git's locks.
+    pub fn clear_after_kills(&self, git: &GitProgram) -> Result<()> {
+        self.clear_branch_locks();
+        if Claim::any_in(self) {
+            let _turn = self.lock_worktree_list()?;
+            Claim::clear_abandoned(&self.reopen()?, git)?;
+        }
+        Ok(())
     }
 
     /// Carries out a plan, unless a rival has taken its branch or folder since.
@@ -102,10 +112,11 @@ impl Drop for PendingWorktree {
 /// Runs a git that must succeed, and that keeps the claim alive if this process is killed.
 fn run_git(
     git: &GitProgram,
-    folder: &Path,
+    place: &Location,
     claim: &Claim,
     complete: impl Fn(Program<'_>) -> Program<'_>,
 ) -> Result<()> {
-    git_program::run(complete(git.command(folder)?.holding(&claim.lock)))?;
+    let command = complete(git.command(place.top())?.holding(&claim.lock));
+    claim.noting_locks(place, || git_program::run(command))??;
     Ok(())
 }

@@ -104,7 +104,7 @@ impl Repo {
         claim: &Claim,
         complete: impl Fn(Program<'_>) -> Program<'_>,
     ) -> Result<()> {
-        let run = || run_git(git, self.location.top(), claim, &complete);
+        let run = || run_git(git, &self.location, claim, &complete);
         for _ in 0..RETRIES {
             match run() {
                 Err(ChangeError::Git(GitError::Failed(reason)))

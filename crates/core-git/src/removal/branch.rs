@@ -1,23 +1,17 @@
 //! Deleting a removed worktree's branch, and bringing it back.
 
-use std::time::Duration;
-
-use gitward_host::FileLock;
 use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeError, Result, plumbing};
-use crate::change::private_folder;
-use crate::git_program::{GitProgram, run};
+use super::branch_turn::BranchTurn;
+use super::{Result, plumbing};
+use crate::git_program::GitProgram;
 use crate::recovery::{Bytes, branches_being_rebased};
 use crate::state_folder::StateFolder;
 use crate::{Repo, Worktree, printed_folder};
 
-/// git gives up at once if another program is writing the configuration.
-const CONFIG_ATTEMPTS: usize = 20;
-const CONFIG_RETRY: Duration = Duration::from_millis(15);
 /// A branch that lacks this many of the commits that another builds on is not searched for its work.
 const FAR_BEHIND: usize = 200;
 
@@ -74,19 +68,18 @@ impl SavedBranch {
     /// Deletes it, provided that it has not moved since it was saved.
     pub fn delete(&self, repo: &Repo, force: bool, git: &GitProgram) -> Result<BranchFate> {
         // Two branches that hold each other's work must not both go.
-        let turn = private_folder(&repo.location.common_dir)?.join("branch-turn");
-        let _turn = FileLock::acquire(&turn).map_err(ChangeError::writing(&turn))?;
+        let turn = BranchTurn::take(repo, git)?;
         if let Some(reason) = self.reason_to_keep(repo, force)? {
             return Ok(BranchFate::Kept(reason));
         }
         if let Some(tip) = &self.tip {
             let args = ["update-ref", "--no-deref", "-d", &full(&self.name), tip];
-            run(git.command(repo.location.top())?.args(args))?;
+            turn.run(&self.name, git.command(repo.location.top())?.args(args))?;
         }
         if !self.config.is_empty() {
             let section = format!("branch.{}", self.name);
             // What is left of a section does no harm, and the branch is gone either way.
-            let _ = configure(repo, git, &["--remove-section", &section]);
+            let _ = turn.configure(&["--remove-section", &section]);
         }
         Ok(BranchFate::Deleted)
     }
@@ -116,6 +109,9 @@ impl SavedBranch {
     /// Makes sure that a branch for the worktree exists at the saved commit, and returns its name.
     /// That is another one if the old name has been put to other use.
     pub fn bring_back(&self, repo: &Repo, git: &GitProgram) -> Result<String> {
+        // A killed removal's git may still be deleting the branch.
+        let turn = BranchTurn::take(repo, git)?;
+        let repo = &repo.reopen()?;
         let spare = format!("{}-restored", self.name.replace('/', "-"));
         let (mut name, mut attempt) = (self.name.clone(), 1);
         while !self.can_be_called(repo, &name)? {
@@ -134,12 +130,12 @@ impl SavedBranch {
                 tip,
                 "",
             ];
-            run(plumbing(git, repo.location.top())?.args(args))?;
+            turn.run(&name, plumbing(git, repo.location.top())?.args(args))?;
         }
         if name == self.name && Self::take(repo, name.clone())?.config.is_empty() {
             for (key, value) in &self.config {
                 let key = format!("branch.{name}.{key}");
-                configure(repo, git, &["--add", "--", &key, &value.0.to_str_lossy()])?;
+                turn.configure(&["--add", "--", &key, &value.0.to_str_lossy()])?;
             }
         }
         Ok(name)
@@ -238,19 +234,4 @@ impl Repo {
 
 pub(super) fn full(branch: &str) -> String {
     format!("refs/heads/{branch}")
-}
-
-fn configure(repo: &Repo, git: &GitProgram, args: &[&str]) -> Result<()> {
-    let attempt = || -> Result<()> {
-        let config = git.command(repo.location.top())?;
-        run(config.args(["config", "--local"]).args(args))?;
-        Ok(())
-    };
-    for _ in 1..CONFIG_ATTEMPTS {
-        if attempt().is_ok() {
-            return Ok(());
-        }
-        std::thread::sleep(CONFIG_RETRY);
-    }
-    attempt()
 }

@@ -5,6 +5,7 @@
 //! folder out of git's sight and back. Moving the files is the caller's job.
 
 mod branch;
+mod branch_turn;
 mod registration;
 mod submodules;
 mod unsaved;

@@ -149,8 +149,7 @@ impl Registration {
     /// one has moved or is in use. It can be repeated.
     pub fn revive(&self, main: &Repo, keep: &Path, git: &GitProgram) -> Result<Option<String>> {
         self.objects.revive(main, &keep.join(OBJECTS))?;
-        let main = main.reopen()?;
-        (self.branch.as_ref().map(|it| it.bring_back(&main, git))).transpose()
+        (self.branch.as_ref().map(|it| it.bring_back(main, git))).transpose()
     }
 
     /// Makes the folder at [`path`](Self::path) a worktree again, on the `branch` that

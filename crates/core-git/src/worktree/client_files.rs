@@ -64,7 +64,11 @@ impl Git for GitFacts {
         };
         // Even if a `.gitignore` has it already: that one may be gone on the next branch.
         let list = repo.location.common_dir.join("info/exclude");
-        add_line(&list, &only_pattern_for(&path)).map_err(|error| Error::io(&list, error))?;
+        // A draft that a kill leaves behind holds the same secret.
+        let drafts = format!("{}*", gitward_host::DRAFT_PREFIX).into_bytes();
+        for line in [drafts, only_pattern_for(&path)] {
+            add_line(&list, &line).map_err(|error| Error::io(&list, error))?;
+        }
         let outer = IgnoreStack {
             files: &repo.outer_ignore_files()?,
             prefix_len: 0,

@@ -92,7 +92,7 @@ impl<'a> Pair<'a> {
         let keeping = self.keep(run, &mut plan, &agreed)?;
         self.note_loss(run, &plan)?;
         if let Some(folder) = self.target.url.folder().filter(|_| self.missing) {
-            run.remotes().create_bare(&folder, run.sample)?;
+            run.relay.create_target(&folder, run.sample)?;
         }
 
         let lfs = lfs::deliver(run, self.target, &self.listing.refs, &agreed, &mut plan)?;
@@ -281,7 +281,7 @@ impl<'a> Pair<'a> {
         if let (Some(folder), Some(branch)) = (self.target.url.folder(), &run.source.head)
             && self.listing.head.as_ref() != Some(branch)
         {
-            run.remotes().set_head(&folder, branch)?;
+            run.relay.set_head(&folder, branch)?;
             self.listing.head = Some(branch.clone());
         }
         Ok(())

@@ -189,3 +189,78 @@ fn many_refs_are_created_and_advanced() {
         }
     }
 }
+
+#[test]
+fn many_refs_are_deleted_in_one_transaction_and_kept() {
+    let ((first, by_http, _server), (second, by_daemon, _daemon)) = (over_http(), over_daemon());
+    let count = gitward_testkit::effort(70, 10_000);
+    for (rig, remote) in [(first, by_http), (second, by_daemon)] {
+        add_branches(&rig.source, 2 * count);
+        rig.sync_succeeds();
+        remote.git(&["pack-refs", "--all"]);
+        remote.git(&["branch", "theirs", "main"]);
+        #[cfg(unix)]
+        let hooks = {
+            let hook = remote
+                .sandbox()
+                .stand_in("reference-transaction", "cat >/dev/null");
+            remote.git(&[
+                "config",
+                "core.hooksPath",
+                hook.parent().unwrap().to_str().unwrap(),
+            ]);
+            || remote.sandbox().calls("reference-transaction").len()
+        };
+        add_branches(&rig.source, count);
+        rig.sync_succeeds();
+        #[cfg(unix)]
+        assert!((1..10).contains(&hooks()), "{} calls", hooks());
+        remote.git(&["branch", "--delete", "theirs"]);
+        assert_eq!(refs(&remote), refs(&rig.source));
+        assert_eq!(rig.mirrors.kept("r").unwrap().len(), count);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn one_refused_deletion_among_many_stops_no_other() {
+    let ((first, by_http, _server), (second, by_daemon, _daemon)) = (over_http(), over_daemon());
+    for (rig, remote) in [(first, by_http), (second, by_daemon)] {
+        add_branches(&rig.source, 140);
+        rig.sync_succeeds();
+        pre_receive(
+            &remote,
+            "if grep -q 'heads/b99$'; then echo frozen; exit 1; fi",
+        );
+        add_branches(&rig.source, 70);
+        rig.sync_fails_saying(&["refs/heads/b99", "frozen"]);
+        remote.git(&["branch", "--delete", "b99"]);
+        assert_eq!(refs(&remote), refs(&rig.source));
+    }
+}
+
+#[test]
+fn a_ref_that_has_moved_is_not_deleted_among_many() {
+    use gitward_core_git::mirror::{RefUpdate, Relay, RemoteUrl};
+
+    let (rig, by_http, server) = over_http();
+    let tip = rig.source.git(&["rev-parse", "HEAD"]).parse().unwrap();
+    add_branches(&rig.source, 100);
+    rig.sync_succeeds();
+    let lock = gitward_host::FileLock::acquire(rig.at("lock").path()).unwrap();
+    let relay = Relay::open(&rig.remotes, &lock, rig.at("base/r").path(), tip).unwrap();
+    let deletions = Vec::from_iter((0..100).map(|n| RefUpdate {
+        name: format!("refs/heads/b{n}").into(),
+        lease: Some(tip),
+        new: None,
+    }));
+    let folder = rig.target.path().display().to_string();
+    for (remote, url) in [(&by_http, server.url("remote.git")), (&rig.target, folder)] {
+        let theirs = remote.git(&["commit-tree", "-m", "theirs", "main^{tree}"]);
+        remote.git(&["update-ref", "refs/heads/b5", &theirs]);
+        let report = relay.push(&RemoteUrl::parse(&url).unwrap(), &deletions);
+        assert_eq!((report.accepted.len(), report.rejected.len()), (99, 1));
+        assert!(!report.explanation.contains("packed-refs"), "{report:?}");
+        assert_eq!(remote.git(&["branch"]), "  b5\n* main");
+    }
+}

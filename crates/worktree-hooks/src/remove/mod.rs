@@ -78,6 +78,7 @@ impl Workspace {
     /// Moves a managed worktree to the trash, from which [`restore`](Self::restore) brings it back.
     pub fn remove_worktree(&self, request: &RemoveRequest, caller: Caller) -> Result<Removed> {
         let deadline = caller.deadline();
+        self.clear_after_kills();
         let cleared = self.clear(request)?;
         // What outlasts the call must not end with it.
         let lasting = self.with_cancel(&Cancel::default());

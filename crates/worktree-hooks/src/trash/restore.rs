@@ -26,6 +26,7 @@ impl Workspace {
     /// Brings back the removed worktree `id` with its files, index, unfinished operation,
     /// submodules and branch. If its path or branch has been put to other use, it gets another.
     pub fn restore(&self, id: &str) -> Result<Restored> {
+        self.clear_after_kills();
         let main = self.repo()?;
         let entry = Entry::all(&main)?.into_iter().find(|it| it.id() == id);
         let entry = entry.ok_or_else(|| RemovalError::UnknownBackup(id.to_owned()))?;

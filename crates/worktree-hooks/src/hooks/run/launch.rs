@@ -90,6 +90,7 @@ impl Launch {
         fs::create_dir_all(&files)?;
         let lock = FileLock::acquire(&scratch.run_lock(row))?;
         let timeout = Duration::from_secs(self.hook.definition.timeout_seconds.into());
+        scratch.set_timeout(row, timeout)?;
         let shell = self.shell(&files)?.without_env(inherited_names());
         let output = (self.git.surround(shell))
             .envs(self.variables.iter().cloned())

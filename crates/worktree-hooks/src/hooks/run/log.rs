@@ -17,8 +17,10 @@ use crate::{Error, Result, Workspace};
 
 const DATABASE: &str = "hook-runs.db";
 const MIGRATIONS: [&str; 1] = [include_str!("schema.sql")];
+const DEADLINE: &str = "deadline";
 const KEPT_RUNS: i64 = 5000;
 const ABANDONED: &str = "the process in charge of it ended first, so its outcome is unknown";
+const OVERDUE: &str = "it ran past its timeout, and may still be running: the process that would have ended it was killed";
 
 pub(super) struct Log {
     db: Connection,
@@ -198,9 +200,16 @@ impl Log {
             // A daemon can inherit the run's lock, and a stranger the shell's id, but not both.
             let alive = is_held(&batch_lock)
                 || shell_pid.is_some_and(process_exists) && is_held(&self.scratch.run_lock(row));
-            if !alive {
-                let sql = "UPDATE runs SET status = 'failure', reason = ? WHERE id = ?";
-                change.execute(sql, params![ABANDONED, row])?;
+            let ending = match alive {
+                false => Some((RunStatus::Failure, ABANDONED)),
+                true if !is_held(&batch_lock) && self.scratch.is_overdue(row) => {
+                    Some((RunStatus::Timeout, OVERDUE))
+                }
+                true => None,
+            };
+            if let Some((status, reason)) = ending {
+                let sql = "UPDATE runs SET status = ?, reason = ? WHERE id = ?";
+                change.execute(sql, params![status.as_str(), reason, row])?;
                 self.scratch.clear(row);
                 let _ = fs::remove_file(batch_lock);
             }
@@ -227,6 +236,17 @@ impl Scratch {
 
     pub fn run_lock(&self, row: i64) -> PathBuf {
         self.folder(row).join("lock")
+    }
+
+    /// Notes when a run times out, for whoever finds it after its process has been killed.
+    pub fn set_timeout(&self, row: i64, timeout: std::time::Duration) -> std::io::Result<()> {
+        let deadline = Timestamp::now() + timeout;
+        fs::write(self.folder(row).join(DEADLINE), deadline.to_string())
+    }
+
+    fn is_overdue(&self, row: i64) -> bool {
+        let noted = fs::read_to_string(self.folder(row).join(DEADLINE)).unwrap_or_default();
+        (noted.parse::<Timestamp>()).is_ok_and(|deadline| deadline < Timestamp::now())
     }
 
     pub fn clear(&self, row: i64) {
