@@ -49,6 +49,8 @@ mod garble;
 mod history;
 pub mod oracle;
 mod path;
+#[cfg(target_os = "linux")]
+mod ref_hook;
 mod repo;
 mod sandbox;
 mod server;
@@ -71,6 +73,8 @@ pub use diagnosis::Diagnosis;
 pub use fingerprint::Fingerprint;
 pub use garble::{garbled, jumble, trials};
 pub use history::{History, dirty};
+#[cfg(target_os = "linux")]
+pub use ref_hook::RefHook;
 pub use repo::TestRepo;
 pub use sandbox::Sandbox;
 pub use server::{GitDaemon, GitHttp, Request, Response};

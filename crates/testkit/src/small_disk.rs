@@ -87,10 +87,11 @@ fn rerun_in_namespace() {
     }
     let output = (Command::new("unshare").args(UNSHARE))
         .arg(env::current_exe().unwrap())
-        .args(["--exact", thread::current().name().unwrap()])
+        .args(["--nocapture", "--exact", thread::current().name().unwrap()])
         .env(INSIDE, "1")
         .output()
         .unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    assert!(printed.contains("ok. 1 passed"), "{printed}");
+    eprint!("{printed}");
+    assert!(printed.contains("ok. 1 passed"));
 }

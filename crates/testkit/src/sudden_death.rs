@@ -100,7 +100,11 @@ impl Victim {
             stopped.push(id);
         }
         self.wait_while(|running| {
-            running.iter().for_each(|id| send(*id, Signal::SIGKILL));
+            // Children first: the death of a parent wakes them with a signal that git tidies up on.
+            running
+                .iter()
+                .rev()
+                .for_each(|id| send(*id, Signal::SIGKILL));
             !running.is_empty()
         });
     }
