@@ -17,18 +17,22 @@ const VARIABLE_PREFIXES: [&str; 2] = ["GIT_REPO_SYNC_API_KEY", "GITWARD_MCP_TOKE
 ///
 /// assert_eq!(without_secrets("--to=https://me:p@ss/word@host/x"), "--to=https://***@host/x");
 /// assert_eq!(without_secrets("grs_0123"), "grs_***");
+/// assert_eq!(without_secrets("https://me:pwgrs_x@host"), "https://***@host");
 /// ```
 pub fn without_secrets(typed: &str) -> String {
-    let (typed, key) = match typed.split_once(KEY_PREFIX) {
-        Some((before, _)) => (before, format!("{KEY_PREFIX}{BLANK}")),
-        None => (typed, String::new()),
+    // The login goes first: cutting at a key inside it would leave the rest of it showing.
+    let typed = match typed.rsplit_once('@') {
+        Some((before, place)) => {
+            let login_start = before.find("://").map_or(0, |at| at + "://".len());
+            format!("{}{BLANK}@{place}", &before[..login_start])
+        }
+        None => typed.to_owned(),
     };
-    let typed = without_digits(typed, "", TOKEN_DIGITS);
-    let Some((before, place)) = typed.rsplit_once('@') else {
-        return typed + &key;
-    };
-    let login_start = before.find("://").map_or(0, |at| at + "://".len());
-    format!("{}{BLANK}@{place}{key}", &before[..login_start])
+    let typed = without_digits(&typed, "", TOKEN_DIGITS);
+    match typed.split_once(KEY_PREFIX) {
+        Some((before, _)) => format!("{before}{KEY_PREFIX}{BLANK}"),
+        None => typed,
+    }
 }
 
 /// A message without the logins of its URLs, and without API keys. Unlike [`without_secrets`], it
