@@ -157,16 +157,17 @@ impl Workspace {
         edit(&mut draft)?;
         let (text, after) = (draft.finish()).map_err(|fault| HookError::Invalid(fault.problem))?;
 
+        // New trust comes before the file and old trust goes after it, so a crash loses neither.
+        for (definition, entry) in after.iter().zip(&draft.entries) {
+            if entry.trusted != is_trusted(definition) {
+                self.set_trust(source, definition, entry.trusted)?;
+            }
+        }
         self.own_folder()?;
         let path = self.path().join(source.file());
         write_atomic(&path, text.as_bytes(), Access::Unchanged).map_err(Error::writing(&path))?;
         for gone in before.iter().filter(|old| !after.contains(old)) {
             self.set_trust(source, gone, false)?;
-        }
-        for (definition, entry) in after.iter().zip(&draft.entries) {
-            if entry.trusted != is_trusted(definition) {
-                self.set_trust(source, definition, entry.trusted)?;
-            }
         }
         Ok(())
     }
