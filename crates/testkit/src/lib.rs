@@ -59,7 +59,7 @@ mod small_disk;
 mod snapshot;
 #[cfg(unix)]
 mod stand_in;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod sudden_death;
 mod tangle;
 #[cfg(unix)]
@@ -81,7 +81,7 @@ pub use server::{GitDaemon, GitHttp, Request, Response};
 #[cfg(target_os = "linux")]
 pub use small_disk::SmallDisk;
 pub use snapshot::Snapshot;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 pub use sudden_death::{Blow, Victim, git_locks};
 pub use tangle::Tangle;
 #[cfg(unix)]

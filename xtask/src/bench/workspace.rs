@@ -16,6 +16,7 @@ const WORKTREES: usize = 20;
 const STATUS: [&str; 3] = ["status", "--porcelain", "--untracked-files=all"];
 
 /// A way to reach the product.
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
 enum Route {
     Server { client: McpClient, process_id: u32 },
     CommandLine,

@@ -76,6 +76,7 @@ fn register(client: &McpClient, source: &TestRepo, name: &str) -> TestRepo {
     target
 }
 
+#[cfg(unix)]
 fn start(client: &McpClient, name: &str) -> bool {
     client.call("sync_repo", json!({"id": name})).unwrap()["started"] == true
 }

@@ -15,6 +15,7 @@ pub struct Served {
     child: Child,
     lines: Lines<BufReader<ChildStdout>>,
     pub url: String,
+    #[cfg_attr(not(unix), allow(dead_code))]
     pub console: String,
     port: u16,
 }

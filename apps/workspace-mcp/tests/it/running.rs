@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use gitward_testkit::{Diagnosis, Sandbox, TestRepo};
+use gitward_testkit::{Diagnosis, TestRepo};
 
 use crate::http::Served;
 use crate::{command, command_in, printed, refusal};
@@ -88,7 +88,7 @@ fn open_finds_this_workspaces_console() {
 #[cfg(target_os = "linux")]
 #[test]
 fn each_workspace_has_a_service_which_can_be_removed_after_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = gitward_testkit::Sandbox::new();
     sandbox.stand_in("systemctl", "");
     let repos = ["plain", "a \"b\" 5% $c"].map(|name| TestRepo::init(&sandbox, name, &[]));
     let autostart = |repo, switch| {

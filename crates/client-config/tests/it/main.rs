@@ -28,6 +28,7 @@ impl Git for NoRepositories {
 
 /// One client's user-level file in a new home folder.
 struct Rig {
+    #[cfg_attr(not(unix), allow(dead_code))]
     sandbox: Sandbox,
     clients: Clients,
     file: ConfigFile,

@@ -1,6 +1,6 @@
 //! Each client gets the keys that it reads.
 
-use gitward_client_config::{Client, Entry, Format, Launch, add_command, snippet};
+use gitward_client_config::{Client, Entry, Format, Launch, snippet};
 use gitward_testkit::configured::parse;
 use serde_json::{Value, json};
 
@@ -88,6 +88,8 @@ fn a_snippet_is_what_connecting_would_write() {
 #[cfg(unix)]
 #[test]
 fn a_shell_reads_a_command_line_back_word_for_word() {
+    use gitward_client_config::add_command;
+
     let line = add_command(Client::Codex, &keyed()).unwrap();
     let mut shell = gitward_testkit::Sandbox::new().command("sh");
     let output = shell

@@ -23,6 +23,7 @@ fn replace(root: &Path, file: &Path, content: &[u8], executable: bool) -> io::Re
         return Err(io::Error::other("a folder above it is a symlink"));
     }
     std::fs::create_dir_all(folder)?;
+    #[cfg_attr(not(unix), allow(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used, reason = "tests fail by panicking")]
 
 mod calls;
+#[cfg(target_os = "linux")]
+mod connections;
 mod guard;
 mod limits;
 

@@ -1,8 +1,10 @@
 use super::*;
 
+#[cfg(unix)]
 const NAMES: [&str; 8] = ["a", "a/b", "a/b/c", "a/d", "-n", "*", "e f", "g/ä"];
 
 /// Writes and removes files, turning some into folders and back.
+#[cfg(unix)]
 fn churn(repo: &TestRepo, random: &mut fastrand::Rng) {
     for _ in 0..5 {
         let name = random.choice(NAMES).unwrap();
