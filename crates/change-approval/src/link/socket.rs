@@ -8,7 +8,7 @@ use std::net::Shutdown;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gitward_host::{Access, write_atomic};
+use gitward_host::{Access, resolve_folder, write_atomic};
 use socket2::{Domain, SockAddr, Socket, Type};
 use tempfile::TempDir;
 
@@ -91,7 +91,7 @@ pub(crate) fn connect(folder: &Path) -> Result<Socket> {
 fn address(folder: &Path) -> io::Result<SockAddr> {
     let pointer = folder.join(POINTER);
     if !pointer.exists() {
-        return SockAddr::unix(folder.canonicalize()?.join(SOCKET))
+        return SockAddr::unix(resolve_folder(folder)?.join(SOCKET))
             .map_err(|_| ErrorKind::NotFound.into());
     }
     let path = std::fs::read_to_string(&pointer)?;
