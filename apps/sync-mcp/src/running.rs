@@ -6,7 +6,7 @@ use std::time::Duration;
 use gitward_cli_kit::{Autostart, Checkup, Doctor, Expected, Extras, Failure, Service};
 use gitward_console::Console;
 use gitward_repo_sync::{
-    ENTRY_NAME, KEY_VARIABLE, Language, Message, Mirrors, Options, api_key, say,
+    ENTRY_NAME, KEY_VARIABLE, LANGUAGE_VARIABLE, Message, Mirrors, Options, api_key, say,
 };
 use gitward_store::{Secret, StateDir};
 
@@ -40,7 +40,7 @@ impl Command {
                         .into_iter()
                         .flat_map(|every| ["--every".into(), every]))
                     .collect(),
-                    env: vec![("GIT_REPO_SYNC_LANG", language().code().into())],
+                    env: vec![(LANGUAGE_VARIABLE, language().code().into())],
                 };
                 autostart.run(&service(), extras, console(&state()?)?.is_some())
             }
@@ -54,10 +54,7 @@ fn service() -> Service {
         program: env!("CARGO_PKG_NAME"),
         folder: None,
         subcommand: "app",
-        language: match language() {
-            Language::Chinese => gitward_cli_kit::Language::Chinese,
-            Language::English => gitward_cli_kit::Language::English,
-        },
+        language: language(),
     }
 }
 

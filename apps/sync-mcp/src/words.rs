@@ -1,13 +1,10 @@
 //! Messages, errors and times, in the language of the person at the terminal.
 
 use gitward_cli_kit::{Failure, Listing, print_line, visible};
-use gitward_repo_sync::{Error, Language, Message};
+pub use gitward_repo_sync::person_language as language;
+use gitward_repo_sync::{Error, Message};
 use jiff::Timestamp;
 use serde::Serialize;
-
-pub fn language() -> Language {
-    Language::for_person()
-}
 
 pub fn text(message: Message) -> String {
     message.render(language())

@@ -65,11 +65,11 @@ pub use connect::{Config, Connect, Disconnect, Notice, Outcome, Target, client_p
 pub use console::{Style, style};
 pub use doctor::{Checkup, Doctor, Expected, Spot};
 pub use failure::{Failure, finish};
-pub use gitward_host::{visible, visible_lines};
+pub use gitward_host::{Language, visible, visible_lines};
 pub use keyboard::{Key, Keyboard, Keystroke, on_termination};
 pub use listing::{Listing, table};
 pub use output::{print_json, print_line, print_note};
-pub use phrase::Language;
+
 use phrase::phrase;
 pub use service::Service;
 pub use text::{Screen, diff_rows, wrap};

@@ -1,15 +1,5 @@
 //! What the shared commands say, in both of the languages that a product may speak.
 
-/// The language of a command's output.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Language {
-    /// English.
-    #[default]
-    English,
-    /// Simplified Chinese.
-    Chinese,
-}
-
 /// Formats the English or the Chinese text. The compiler checks the values of both.
 macro_rules! phrase {
     ($language:expr, $english:literal, $chinese:literal $(,)?) => {

@@ -3,11 +3,12 @@
 use maud::{DOCTYPE, Markup, html};
 
 use crate::ui::{self, Tone};
+use crate::words::Words;
 use crate::{Frame, Page, Tab};
 
 /// `name` is the name of the page.
 pub(crate) fn document(frame: &Frame, name: &str, page: &Page) -> Markup {
-    let words = frame.language.words();
+    let words = Words::of(frame.language);
     let current = page.tab.unwrap_or(name);
     let waiting: usize = frame.tabs.iter().map(|tab| tab.count).sum();
     html! {
@@ -58,7 +59,7 @@ fn tab_link(tab: &Tab, is_current: bool) -> Markup {
 
 /// For a browser that has not shown the secret. It tells nothing about what is served.
 pub(crate) fn locked(frame: &Frame) -> Markup {
-    let words = frame.language.words();
+    let words = Words::of(frame.language);
     let body = html! {
         p { (words.how_to_enter) }
         (ui::code(&format!("{} open", frame.name)))
@@ -80,7 +81,7 @@ pub(crate) fn notice(frame: &Frame, tone: Tone, title: &str, text: &str) -> Mark
     html! {
         div.toast.(tone.class()) {
             div { strong { (title) } @if !text.is_empty() { p { (text) } } }
-            button.quiet type="button" data-dismiss aria-label=(frame.language.words().dismiss) { "×" }
+            button.quiet type="button" data-dismiss aria-label=(Words::of(frame.language).dismiss) { "×" }
         }
     }
 }

@@ -51,6 +51,6 @@ pub mod workspace;
 pub use console::Console;
 pub use error::Error;
 pub use fields::{Fields, link};
+pub use gitward_host::Language;
 pub use maud::{Markup, html};
 pub use product::{Done, Fault, Frame, Page, Product, Tab, Toast};
-pub use words::Language;

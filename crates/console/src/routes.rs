@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::gate::{Gate, SECRET_FIELD};
 use crate::ui::{self, Tone};
+use crate::words::Words;
 use crate::{Fault, Fields, Page, Product, layout};
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -93,7 +94,7 @@ impl<P: Product> Routes<P> {
             Ok(_) => StatusCode::OK,
             Err(_) => StatusCode::UNPROCESSABLE_ENTITY,
         };
-        let failed = |fault| Page::new(frame.language.words().failed, ui::fault(&fault)).still();
+        let failed = |fault| Page::new(Words::of(frame.language).failed, ui::fault(&fault)).still();
         html(
             status,
             layout::document(&frame, name, &page.unwrap_or_else(failed)),

@@ -26,6 +26,7 @@ use jiff::Timestamp;
 use maud::{Markup, PreEscaped, html};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::words::Words;
 use crate::{Fault, Language};
 
 /// What a colour says.
@@ -105,7 +106,7 @@ pub fn confirm(
         (question)
         div.row {
             (submit(label, weight))
-            button type="button" popovertarget=(id) autofocus { (language.words().cancel) }
+            button type="button" popovertarget=(id) autofocus { (Words::of(language).cancel) }
         }
     };
     html! {
@@ -145,7 +146,7 @@ pub fn code(text: &str) -> Markup {
 
 /// [`code`] with a button that copies it.
 pub fn copyable(language: Language, text: &str) -> Markup {
-    html! { div.copyable { (code(text)) (copy_button(language.words().copy, text)) } }
+    html! { div.copyable { (code(text)) (copy_button(Words::of(language).copy, text)) } }
 }
 
 /// A button that copies `text`, which is not shown.

@@ -1,13 +1,6 @@
 //! The few words that the shell says by itself.
 
-/// A language that the shell speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    /// English.
-    English,
-    /// Simplified Chinese.
-    Chinese,
-}
+use crate::Language;
 
 pub(crate) struct Words {
     pub tag: &'static str,
@@ -23,10 +16,10 @@ pub(crate) struct Words {
     pub retry: &'static str,
 }
 
-impl Language {
-    pub(crate) fn words(self) -> &'static Words {
-        match self {
-            Self::English => &Words {
+impl Words {
+    pub fn of(language: Language) -> &'static Self {
+        match language {
+            Language::English => &Self {
                 tag: "en",
                 skip: "Skip to the content",
                 copy: "Copy",
@@ -39,7 +32,7 @@ impl Language {
                 how_to_enter: "Open the address that the server printed when it started, or run:",
                 retry: "Try again",
             },
-            Self::Chinese => &Words {
+            Language::Chinese => &Self {
                 tag: "zh-Hans",
                 skip: "跳到正文",
                 copy: "复制",

@@ -8,6 +8,7 @@
 //! - [`visible`] makes untrusted text safe for a terminal.
 //! - [`without_logins`] and [`without_secrets`] make it safe to quote what someone typed.
 //! - [`notify`] shows a desktop notification.
+//! - [`Language`] is what a locale asks for.
 //!
 //! ```
 //! use gitward_host::Program;
@@ -21,6 +22,7 @@ mod atomic;
 mod cancel;
 mod clock;
 mod folder;
+mod language;
 mod lock;
 mod notify;
 mod program;
@@ -31,6 +33,7 @@ pub use atomic::{Access, DRAFT_PREFIX, flush_folder, symlink_chain, write_atomic
 pub use cancel::Cancel;
 pub use clock::local_time;
 pub use folder::{expand_home, find_program, resolve_folder, resolve_path};
+pub use language::Language;
 pub use lock::FileLock;
 pub use notify::notify;
 pub use program::{Captured, Detached, Ending, Output, Program, RunError, Stream};

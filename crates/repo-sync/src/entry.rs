@@ -2,7 +2,7 @@
 
 use gitward_client_config::{Entry, Launch, Result};
 
-use crate::Language;
+use crate::{LANGUAGE_VARIABLE, Language};
 
 /// The name under which clients list this server.
 pub const ENTRY_NAME: &str = "git-repo-sync";
@@ -14,6 +14,6 @@ pub const KEY_VARIABLE: &str = "GIT_REPO_SYNC_API_KEY";
 pub fn client_entry(key: &str, language: Language) -> Result<Entry> {
     let launch = Launch::this_program(["mcp"])?
         .with_env(KEY_VARIABLE, key)
-        .with_env("GIT_REPO_SYNC_LANG", language.code());
+        .with_env(LANGUAGE_VARIABLE, language.code());
     Ok(Entry::stdio(ENTRY_NAME, launch))
 }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Language;
+
 type Catalogue = BTreeMap<String, String>;
 
 static ENGLISH: LazyLock<Catalogue> = LazyLock::new(|| load(include_str!("../locales/en.json")));
@@ -14,60 +16,11 @@ fn load(json: &str) -> Catalogue {
     serde_json::from_str(json).expect("the catalogues are checked by the tests")
 }
 
-/// A language that messages can be read in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    /// Simplified Chinese.
-    Chinese,
-    /// English.
-    English,
-}
-
-impl Language {
-    /// For an MCP client: `GIT_REPO_SYNC_LANG`, then the client's locale, then Chinese.
-    pub fn for_client(locale: Option<&str>) -> Self {
-        let chosen = Self::from_variable("GIT_REPO_SYNC_LANG");
-        chosen
-            .or(locale.map(Self::of_locale))
-            .unwrap_or(Self::Chinese)
-    }
-
-    /// For a person at a terminal: `GIT_REPO_SYNC_LANG`, then the system's locale, then English.
-    pub fn for_person() -> Self {
-        let variables = ["GIT_REPO_SYNC_LANG", "LC_ALL", "LC_MESSAGES", "LANG"];
-        variables
-            .into_iter()
-            .find_map(Self::from_variable)
-            .unwrap_or(Self::English)
-    }
-
-    /// `zh` or `en`.
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Chinese => "zh",
-            Self::English => "en",
-        }
-    }
-
-    /// Every key with its text, in which `{name}` stands for a value.
-    pub fn catalogue(self) -> &'static BTreeMap<String, String> {
-        match self {
-            Self::Chinese => &CHINESE,
-            Self::English => &ENGLISH,
-        }
-    }
-
-    fn from_variable(name: &str) -> Option<Self> {
-        let value = std::env::var(name).ok().filter(|value| !value.is_empty());
-        value.as_deref().map(Self::of_locale)
-    }
-
-    fn of_locale(locale: &str) -> Self {
-        if locale.to_ascii_lowercase().starts_with("zh") {
-            Self::Chinese
-        } else {
-            Self::English
-        }
+/// Every key with its text, in which `{name}` stands for a value.
+pub fn catalogue(language: Language) -> &'static BTreeMap<String, String> {
+    match language {
+        Language::Chinese => &CHINESE,
+        Language::English => &ENGLISH,
     }
 }
 
@@ -109,7 +62,7 @@ impl Message {
 
     /// Works in one pass, so that braces inside a value stay as they are.
     fn fill(&self, key: &str, language: Language) -> Option<String> {
-        let mut parts = language.catalogue().get(key)?.split('{');
+        let mut parts = catalogue(language).get(key)?.split('{');
         let mut text = parts.next()?.to_owned();
         for (name, rest) in parts.filter_map(|part| part.split_once('}')) {
             text.extend([self.values.get(name).map_or("", String::as_str), rest]);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use gitward_host::Cancel;
 
 use crate::db::{self, repos};
-use crate::{Language, Mirrors, Repo, Result, Status, SyncRepos, say};
+use crate::{Mirrors, Repo, Result, Status, SyncRepos, person_language, say};
 
 /// How often the wall clock is read. A timer would stand still while the machine sleeps.
 const TICK: Duration = Duration::from_millis(250);
@@ -54,7 +54,7 @@ impl Mirrors {
     }
 
     fn round(&self, cancel: &Cancel) -> Result<Vec<Repo>> {
-        let language = Language::for_person();
+        let language = person_language();
         self.start_syncs(&SyncRepos::default(), "schedule", language)?;
         let all = self.follow(&[], language, cancel, |_| {})?;
         let mut names = Vec::new();

@@ -16,8 +16,7 @@ use std::sync::Mutex;
 
 use gitward_host::Cancel;
 use gitward_repo_sync::{
-    self as sync, Error, Message, Mirrors, Operator, Repo, Result, SkippedFolder, Status,
-    StatusQuery, say,
+    Error, Message, Mirrors, Operator, Repo, Result, SkippedFolder, Status, StatusQuery, say,
 };
 use gitward_store::Secret;
 
@@ -31,7 +30,7 @@ const PERSON: Operator = Operator::Person(OPERATOR);
 pub struct SyncConsole {
     mirrors: Mirrors,
     key: Secret,
-    language: sync::Language,
+    language: Language,
     /// What the latest discovery from here passed over.
     skipped: Mutex<Vec<SkippedFolder>>,
 }
@@ -47,7 +46,7 @@ impl Product for SyncConsole {
             Tab::new("settings", self.say("ui_settings")),
         ];
         Frame {
-            language: self.shell_language(),
+            language: self.language,
             ..Frame::new("sync-mcp", tabs)
         }
     }
@@ -92,19 +91,12 @@ impl Product for SyncConsole {
 
 impl SyncConsole {
     /// The pages for `mirrors` and their API `key`.
-    pub fn new(mirrors: Mirrors, key: Secret, language: sync::Language) -> Self {
+    pub fn new(mirrors: Mirrors, key: Secret, language: Language) -> Self {
         Self {
             mirrors,
             key,
             language,
             skipped: Mutex::default(),
-        }
-    }
-
-    fn shell_language(&self) -> Language {
-        match self.language {
-            sync::Language::Chinese => Language::Chinese,
-            sync::Language::English => Language::English,
         }
     }
 

@@ -54,13 +54,7 @@ impl SyncConsole {
         weight: Weight,
         question: Markup,
     ) -> Markup {
-        ui::confirm(
-            self.shell_language(),
-            action,
-            &self.text(label),
-            weight,
-            question,
-        )
+        ui::confirm(self.language, action, &self.text(label), weight, question)
     }
 
     pub(super) fn back_to(&self, repo: &Repo) -> Markup {

@@ -9,7 +9,7 @@ use gitward_store::Secret;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Error, Language, Mirrors, Overview, Repo, Summary, say};
+use crate::{Error, Language, Mirrors, Overview, Repo, Summary, catalogue, client_language, say};
 
 /// All the tools, in both languages.
 pub fn tools(mirrors: &Mirrors) -> ToolSet {
@@ -29,7 +29,7 @@ pub fn tools(mirrors: &Mirrors) -> ToolSet {
         registry::set_base_dir,
     ];
     ToolSet::from_iter(tools.map(|tool| tool(mirrors.clone())))
-        .translated(|locale, key| Language::for_client(locale).catalogue().get(key).cloned())
+        .translated(|locale, key| catalogue(client_language(locale)).get(key).cloned())
 }
 
 /// Refuses every request unless `presented` is the API key at that moment.
@@ -43,7 +43,7 @@ pub fn key_gate(
             Some(presented) if key.matches(presented) => return Ok(()),
             Some(_) => say("key_wrong"),
         };
-        let language = Language::for_client(locale);
+        let language = client_language(locale);
         let hint = refusal.hint(language).unwrap_or_default();
         Err(ToolError::new(
             "unauthorized",
@@ -91,7 +91,7 @@ fn answer<T>(
     call: &CallContext,
     work: impl FnOnce(Language) -> crate::Result<T>,
 ) -> Result<T, ToolError> {
-    let language = Language::for_client(call.locale());
+    let language = client_language(call.locale());
     work(language).map_err(|error| error.in_language(language))
 }
 

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use gitward_repo_sync::Language;
+use gitward_repo_sync::{Language, catalogue};
 
 fn between<'a>(text: &'a str, open: &str, close: char) -> BTreeSet<&'a str> {
     text.split(open)
@@ -31,8 +31,7 @@ fn the_catalogue_has_exactly_the_messages_that_are_used() {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     let users = ["src", "../console/src/sync", "../../apps/sync-mcp/src"];
     let code = users.map(|folder| sources(&here.join(folder))).concat();
-    let keys = Language::English
-        .catalogue()
+    let keys = catalogue(Language::English)
         .keys()
         .map(|key| key.trim_end_matches(".hint"));
     assert_eq!(between(&code, "say(\"", '"'), keys.collect());
@@ -41,9 +40,9 @@ fn the_catalogue_has_exactly_the_messages_that_are_used() {
 #[cfg(feature = "mcp")]
 #[test]
 fn every_message_and_description_is_translated_with_the_same_values() {
-    let mut english = Language::English.catalogue().clone();
+    let mut english = catalogue(Language::English).clone();
     english.extend(gitward_repo_sync::tools::tools(&crate::Rig::new().mirrors).phrases());
-    let chinese = Language::Chinese.catalogue();
+    let chinese = catalogue(Language::Chinese);
     assert_eq!(
         Vec::from_iter(english.keys()),
         Vec::from_iter(chinese.keys())
