@@ -1,5 +1,7 @@
 //! A product's long-running command.
 
+use gitward_host::shell_word;
+
 use crate::Language;
 
 /// A product's long-running command, as `doctor`, `open` and `autostart` speak of it.
@@ -29,7 +31,7 @@ impl Service {
     /// ```
     pub fn command(&self, rest: &str) -> String {
         match &self.folder {
-            Some(folder) => format!("{} -C {} {rest}", self.program, quoted(folder)),
+            Some(folder) => format!("{} -C {} {rest}", self.program, shell_word(folder)),
             None => format!("{} {rest}", self.program),
         }
     }
@@ -60,9 +62,4 @@ impl Service {
         );
         (fact, next_step)
     }
-}
-
-/// `word` as one word of a shell command.
-pub(crate) fn quoted(word: &str) -> String {
-    shlex::try_quote(word).map_or_else(|_| word.to_owned(), Into::into)
 }

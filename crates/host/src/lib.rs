@@ -5,7 +5,7 @@
 //! - [`FileLock`] keeps other processes out, and never outlives its holders.
 //! - [`Cancel`] asks running work to stop.
 //! - [`resolve_folder`] gives a typed folder its one true name.
-//! - [`visible`] makes untrusted text safe for a terminal.
+//! - [`visible`] makes untrusted text safe for a terminal, and [`shell_word`] for a command.
 //! - [`without_logins`] and [`without_secrets`] make it safe to quote what someone typed.
 //! - [`notify`] shows a desktop notification.
 //! - [`Language`] is what a locale asks for.
@@ -27,6 +27,7 @@ mod lock;
 mod notify;
 mod program;
 mod secrets;
+mod shell;
 mod visible;
 
 pub use atomic::{Access, DRAFT_PREFIX, flush_folder, symlink_chain, write_atomic};
@@ -38,4 +39,5 @@ pub use lock::FileLock;
 pub use notify::notify;
 pub use program::{Captured, Detached, Ending, Output, Program, RunError, Stream};
 pub use secrets::{secret_variables, without_logins, without_secrets};
+pub use shell::shell_word;
 pub use visible::{visible, visible_lines};

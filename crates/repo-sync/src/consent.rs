@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use gitward_core_git::mirror::{Address, RemoteUrl};
+use gitward_host::shell_word;
 
 use crate::{Error, Message, say};
 
@@ -72,24 +73,13 @@ impl Consent {
 
     /// The same in words, with the command that allows it.
     pub fn missing_for(&self, target: &RemoteUrl) -> Option<Message> {
-        let prefix = shell_word(&self.wanted_for(target)?.to_string());
+        let prefix = self.wanted_for(target)?.to_string();
+        // A person will paste the command, and an agent chose the URL.
         Some(
             say("needs_consent")
                 .with("url", target)
-                .with("prefix", prefix),
+                .with("prefix", shell_word(&prefix)),
         )
-    }
-}
-
-/// A person will paste the command, and an agent chose the URL.
-fn shell_word(text: &str) -> String {
-    if text
-        .chars()
-        .all(|c| c.is_alphanumeric() || "._-/:~".contains(c))
-    {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
     }
 }
 

@@ -6,11 +6,10 @@ use std::path::Path;
 
 use gitward_client_config::{Client, Clients, ConfigFile, Entry, Error, Home, Launch, Transport};
 use gitward_core_git::GitFacts;
-use gitward_host::{find_program, resolve_path};
+use gitward_host::{find_program, resolve_path, shell_word};
 use gitward_store::{Secret, StateDir};
 
 use super::{Checkup, is_open_to_others};
-use crate::service::quoted;
 use crate::{Failure, phrase};
 
 /// What an entry must present to be let in.
@@ -193,8 +192,8 @@ impl Checkup {
             ),
         };
         let command = match fault {
-            Fault::Readable => format!("chmod 600 {}", quoted(&path.to_string())),
-            Fault::Tracked => format!("git rm --cached {}", quoted(&path.to_string())),
+            Fault::Readable => format!("chmod 600 {}", shell_word(&path.to_string())),
+            Fault::Tracked => format!("git rm --cached {}", shell_word(&path.to_string())),
             _ => self.service.command(&spot.connect()),
         };
         let hint = match fault {

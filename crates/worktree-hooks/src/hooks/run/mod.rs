@@ -18,6 +18,7 @@ use std::sync::Arc;
 use std::thread;
 
 use gitward_core_git::printed_folder;
+use gitward_host::shell_word;
 
 pub use history::HookRunsRequest;
 pub use manual::{RanHook, RunHookRequest, RunHookStatus};
@@ -142,11 +143,6 @@ impl Workspace {
 
 /// Says that a hook is not trusted, with a command that is safe to paste.
 fn untrusted(hook: &Hook) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || ":_-./".contains(letter);
-    let id = if hook.id.chars().all(is_plain) {
-        hook.id.clone()
-    } else {
-        format!("'{}'", hook.id.replace('\'', r"'\''"))
-    };
+    let id = shell_word(&hook.id);
     format!("it is not trusted; a person can allow it with `workspace-mcp trust {id}`")
 }
