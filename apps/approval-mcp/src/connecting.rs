@@ -1,11 +1,12 @@
 //! Putting this server in a client's configuration.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use gitward_change_approval::{ENTRY_NAME, allowed_by, client_entry};
-use gitward_cli_kit::{Config, Connect, Disconnect, Failure, Notice, print_line, visible};
-use gitward_client_config::{Clients, Entry, Home, Place, Scope};
-use gitward_core_git::{Access, Engine, GitFacts};
+use gitward_change_approval::{ENTRY_NAME, client_entry, default_folders};
+use gitward_cli_kit::{
+    Config, Connect, Disconnect, Failure, Notice, print_line, user_clients, visible,
+};
+use gitward_client_config::Entry;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -46,15 +47,12 @@ impl Allow {
 }
 
 fn resolve(typed: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let access = Access::new(Engine::new(crate::one_question()), typed)
-        .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))?;
+    let access = crate::access(typed, crate::one_question())?;
     Ok(access.folders().to_vec())
 }
 
 fn current_project() -> Result<PathBuf, Failure> {
-    let here = gitward_host::resolve_folder(Path::new("."))
-        .map_err(Failure::io("find the current folder"))?;
-    Ok(GitFacts::default().project_around(&here))
+    gitward_cli_kit::current_project().map_err(Failure::io("find the current folder"))
 }
 
 /// The entry that allows the `typed` folders, or else the current project.
@@ -69,14 +67,13 @@ pub fn entry(typed: &[PathBuf]) -> Result<Entry, Failure> {
 impl Command {
     pub fn run(self, allowed: Vec<PathBuf>) -> Result<(), Failure> {
         let project = current_project()?;
-        let clients = || Ok(Clients::new(Home::from_env()?, GitFacts::default()));
         match self {
             Self::Connect {
                 connect: Connect { target },
                 allow,
             } => {
                 let mut allowed = allow.resolve(allowed)?;
-                let notices = clients().and_then(|clients| {
+                let notices = user_clients().and_then(|clients| {
                     let place = target.place(&clients, &project, target.client.usual_scope())?;
                     if allowed.is_empty() {
                         allowed = default_folders(&place, project)?;
@@ -90,27 +87,11 @@ impl Command {
             }
             Self::Disconnect(disconnect) => {
                 let usual = disconnect.target.client.usual_scope();
-                let notices = clients()
+                let notices = user_clients()
                     .and_then(|clients| disconnect.run(&clients, &project, usual, ENTRY_NAME));
                 (notices.map_err(Failure::client)?.iter()).try_for_each(Notice::print)
             }
             Self::Config { config, allow } => config.run(&entry(&allow.resolve(allowed)?)?),
         }
     }
-}
-
-/// The project. One user-level entry serves every project, so there the others stay allowed. A
-/// project's file is not believed: it may have come with the folder.
-fn default_folders(place: &Place, project: PathBuf) -> gitward_client_config::Result<Vec<PathBuf>> {
-    let old = place
-        .file
-        .read(ENTRY_NAME)?
-        .filter(|_| place.scope == Scope::User);
-    let mut folders = old.as_ref().map(allowed_by).unwrap_or_default();
-    // The server does not start with a folder that is gone.
-    folders.retain(|folder| gitward_host::resolve_folder(folder).is_ok());
-    if !folders.iter().any(|folder| project.starts_with(folder)) {
-        folders.push(project);
-    }
-    Ok(folders)
 }

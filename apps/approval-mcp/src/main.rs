@@ -103,9 +103,13 @@ fn run(cli: Cli) -> Result<(), Failure> {
     }
 }
 
+fn access(allowed: &[PathBuf], options: EngineOptions) -> Result<Access, Failure> {
+    Access::new(Engine::new(options), allowed)
+        .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))
+}
+
 fn tools(allowed: &[PathBuf], options: EngineOptions) -> Result<ToolSet, Failure> {
-    let access = Access::new(Engine::new(options), allowed)
-        .map_err(|error| Failure::usage(error).hint("Give --allow folders that exist."))?;
+    let access = access(allowed, options)?;
     Ok(read_tools(&access).merge(change_tools(&access, state_path()?)))
 }
 

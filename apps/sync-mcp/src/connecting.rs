@@ -1,10 +1,9 @@
 //! Putting this server in a client's configuration.
 
-use std::path::{Path, PathBuf};
-
-use gitward_cli_kit::{Config, Connect, Disconnect, Failure, Notice, Outcome};
-use gitward_client_config::{Clients, Entry, Home, Scope};
-use gitward_core_git::GitFacts;
+use gitward_cli_kit::{
+    Config, Connect, Disconnect, Failure, Notice, Outcome, current_project, user_clients,
+};
+use gitward_client_config::{Entry, Scope};
 use gitward_repo_sync::{ENTRY_NAME, Message, Result, api_key, client_entry, say};
 use gitward_store::StateDir;
 
@@ -32,21 +31,14 @@ impl Command {
 }
 
 fn connect(command: Connect) -> Result<Vec<Notice>> {
-    let (clients, project) = surroundings()?;
+    let (clients, project) = (user_clients()?, current_project()?);
     let place = command.target.place(&clients, &project, USUAL_SCOPE)?;
     Ok(Connect::run(&clients, &place, &entry()?)?)
 }
 
 fn disconnect(command: Disconnect) -> Result<Vec<Notice>> {
-    let (clients, project) = surroundings()?;
+    let (clients, project) = (user_clients()?, current_project()?);
     Ok(command.run(&clients, &project, USUAL_SCOPE, ENTRY_NAME)?)
-}
-
-/// This user's clients, and the current project.
-fn surroundings() -> Result<(Clients, PathBuf)> {
-    let git = GitFacts::default();
-    let project = git.project_around(&gitward_host::resolve_folder(Path::new("."))?);
-    Ok((Clients::new(Home::from_env()?, git), project))
 }
 
 fn entry() -> Result<Entry> {

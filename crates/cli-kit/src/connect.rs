@@ -1,12 +1,26 @@
 //! The `connect`, `disconnect` and `config` subcommands.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gitward_client_config::{Client, Clients, Entry, Error, Format, Place, Result, Scope, snippet};
+use gitward_client_config::{
+    Client, Clients, Entry, Error, Format, Home, Place, Result, Scope, snippet,
+};
+use gitward_core_git::GitFacts;
+use gitward_host::resolve_folder;
 
 use crate::{Failure, print_line, visible};
+
+/// This user's clients.
+pub fn user_clients() -> Result<Clients> {
+    Ok(Clients::new(Home::from_env()?, GitFacts::default()))
+}
+
+/// The project that the current folder is in.
+pub fn current_project() -> io::Result<PathBuf> {
+    Ok(GitFacts::default().project_around(&resolve_folder(Path::new("."))?))
+}
 
 /// Reads a client's name, and offers the names in help and completions.
 pub fn client_parser() -> impl TypedValueParser<Value = Client> {

@@ -61,7 +61,10 @@ pub use autostart::{Autostart, Extras};
 pub use call::Call;
 pub use completions::Completions;
 pub use confirm::Person;
-pub use connect::{Config, Connect, Disconnect, Notice, Outcome, Target, client_parser};
+pub use connect::{
+    Config, Connect, Disconnect, Notice, Outcome, Target, client_parser, current_project,
+    user_clients,
+};
 pub use console::{Style, style};
 pub use doctor::{Checkup, Doctor, Expected, Spot};
 pub use failure::{Failure, finish};

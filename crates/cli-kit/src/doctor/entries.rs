@@ -5,12 +5,11 @@ use std::env;
 use std::path::Path;
 
 use gitward_client_config::{Client, Clients, ConfigFile, Entry, Error, Home, Launch, Transport};
-use gitward_core_git::GitFacts;
 use gitward_host::{find_program, resolve_path, shell_word};
 use gitward_store::{Secret, StateDir};
 
 use super::{Checkup, is_open_to_others};
-use crate::{Failure, phrase};
+use crate::{Failure, current_project, phrase, user_clients};
 
 /// What an entry must present to be let in.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +64,7 @@ enum Fault {
 impl Checkup {
     /// Checks the entry `name` in every client's files: the user's, and the current project's.
     pub fn usual_entries(&mut self, name: &str, expected: Expected<'_>) {
-        let project = env::current_dir().map(|here| GitFacts::default().project_around(&here));
+        let project = current_project();
         let spots = |home: &Home| {
             let of_user = Client::ALL.map(|client| (client.user_file(home), "--scope user"));
             let of_project = (project.iter()).flat_map(|project| {
@@ -83,11 +82,10 @@ impl Checkup {
 
     /// Checks each entry that one of the `spots` turns out to hold.
     pub fn entries(&mut self, spots: impl FnOnce(&Home) -> Vec<Spot>, expected: Expected<'_>) {
-        let Some(home) = self.require("clients", Home::from_env().map_err(Failure::client)) else {
+        let Some(clients) = self.require("clients", user_clients().map_err(Failure::client)) else {
             return;
         };
-        let (clients, findings_before) =
-            (Clients::new(home, GitFacts::default()), self.findings.len());
+        let findings_before = self.findings.len();
         let (mut seen, mut unreadable) = (BTreeSet::new(), BTreeSet::new());
         for spot in spots(clients.home()) {
             let path = spot.file.path().to_owned();
