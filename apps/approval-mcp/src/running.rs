@@ -90,13 +90,13 @@ fn check_policy(checkup: &mut Checkup, state: &StateDir) {
     let scope = here.map_or(Scope::Overall, |repo| Scope::of(repo.location()));
     let policies = || -> Result<_, Error> {
         let records = Records::open(state)?;
-        Ok((records.policy(&scope)?, records.policy(&Scope::Overall)?))
+        let (stored, overall) = (records.policy(&scope)?, records.policy(&Scope::Overall)?);
+        Ok((stored, overall, records.policy_of_this_run()?))
     };
-    let Some((stored, overall)) = checkup.require("policy", policies()) else {
+    let Some((stored, overall, of_this_run)) = checkup.require("policy", policies()) else {
         return;
     };
-    let of_this_run = AppClient::connect(state.path()).and_then(|app| app.overall_policy());
-    if let Some(running) = of_this_run.ok().filter(|running| *running != overall) {
+    if let Some(running) = of_this_run {
         let fact = format!("the app is running with `--policy {running}`");
         checkup.warn(
             "policy",

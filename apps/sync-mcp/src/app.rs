@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use gitward_cli_kit::{Failure, finish, print_line};
 use gitward_console::Console;
-use gitward_console::sync::SyncConsole;
-use gitward_mcp_protocol::ToolError;
+use gitward_console::sync::{NAME, SyncConsole};
 use gitward_repo_sync::{Mirrors, api_key, say};
 
 use crate::syncing::print_outcomes;
@@ -31,7 +30,7 @@ impl App {
             api_key(&state).map_err(failure)?,
             language(),
         );
-        let console = Console::start(pages, &state, "sync").map_err(ToolError::from)?;
+        let console = Console::start(pages, &state, NAME)?;
         print_line(format!("Console: {}", console.url()))?;
         print_line("Ready")?;
         if let Some(every) = self.every {

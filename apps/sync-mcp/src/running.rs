@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use gitward_cli_kit::{Autostart, Checkup, Doctor, Expected, Extras, Failure, Service};
 use gitward_console::Console;
+use gitward_console::sync::NAME;
 use gitward_repo_sync::{
     ENTRY_NAME, KEY_VARIABLE, LANGUAGE_VARIABLE, Message, Mirrors, Options, api_key, say,
 };
@@ -59,7 +60,7 @@ fn service() -> Service {
 }
 
 fn console(state: &StateDir) -> Result<Option<String>, Failure> {
-    Ok(Console::find(state, "sync")?)
+    Ok(Console::find(state, NAME)?)
 }
 
 fn checkup() -> Checkup {

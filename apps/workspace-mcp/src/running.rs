@@ -6,10 +6,7 @@ use gitward_cli_kit::{Autostart, Checkup, Doctor, Expected, Extras, Failure, Ser
 use gitward_client_config::{Client, ConfigFile, Home};
 use gitward_console::Console;
 use gitward_host::resolve_path;
-use gitward_store::StateDir;
-use gitward_worktree_hooks::{
-    ENTRY_NAME, EntryState, Error, Route, ServerState, Workspace, endpoint_url,
-};
+use gitward_worktree_hooks::{ENTRY_NAME, EntryState, Error, ServerState, Workspace, endpoint_url};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,8 +36,10 @@ fn service(workspace: Option<&Path>) -> Service {
 }
 
 fn open(workspace: &Workspace) -> Result<(), Failure> {
-    let state = StateDir::from_env().map_err(Error::from)?;
-    let url = Console::find(&state, &gitward_console::workspace::name(workspace))?;
+    let url = Console::find(
+        workspace.state(),
+        &gitward_console::workspace::name(workspace),
+    )?;
     service(Some(workspace.path())).open(url)
 }
 
@@ -135,11 +134,7 @@ fn check_entries(
         spots.push(Spot {
             file: ConfigFile::new(it.client, it.file),
             name: it.name,
-            options: if it.route == Route::Http {
-                ""
-            } else {
-                "--stdio"
-            },
+            options: it.route.option(),
         });
     }
     let with_usual = |home: &Home| {

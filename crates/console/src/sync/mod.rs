@@ -22,6 +22,9 @@ use gitward_store::Secret;
 
 use crate::{Done, Fault, Fields, Frame, Language, Page, Product, Tab};
 
+/// The name by which this console is started and found.
+pub const NAME: &str = "sync";
+
 /// Who the log says did something.
 const OPERATOR: &str = "console";
 const PERSON: Operator = Operator::Person(OPERATOR);

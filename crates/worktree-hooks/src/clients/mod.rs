@@ -32,6 +32,16 @@ pub enum Route {
     Stdio(PathBuf),
 }
 
+impl Route {
+    /// The option of `workspace-mcp connect` that chooses it; empty for the default.
+    pub fn option(&self) -> &'static str {
+        match self {
+            Self::Http => "",
+            Self::Stdio(_) => "--stdio",
+        }
+    }
+}
+
 /// What [`Workspace::connect`] or [`Workspace::disconnect`] did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Connected {

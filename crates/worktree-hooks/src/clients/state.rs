@@ -56,11 +56,12 @@ impl Connection {
 
     /// The command that writes it anew.
     pub fn remedy(&self) -> String {
-        let option = match self.route {
-            Route::Http => "",
-            Route::Stdio(_) => " --stdio",
-        };
-        format!("workspace-mcp connect {}{option}", self.client)
+        let command = format!(
+            "workspace-mcp connect {} {}",
+            self.client,
+            self.route.option()
+        );
+        command.trim_end().to_owned()
     }
 }
 
