@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use gitward_change_approval::{Error, wording};
+use gitward_change_approval::wording;
 use gitward_cli_kit::{Failure, Listing, Person, Style, print_line, visible};
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::recovery::{Backup, RestorePlan};
@@ -65,16 +65,16 @@ impl Command {
             Self::Restore { id, going_back, to } => {
                 let repo = open_repo(&going_back.worktree.dir)?;
                 let Some(folder) = to else {
-                    return going_back.run(&repo, repo.plan_restore(&id).map_err(Error::from)?);
+                    return going_back.run(&repo, repo.plan_restore(&id)?);
                 };
                 let folder = expand_home(&folder).map_err(Failure::io("find the home folder"))?;
-                repo.export_copy(&id, &folder).map_err(Error::from)?;
+                repo.export_copy(&id, &folder)?;
                 let folder = printed_folder(&folder);
                 print_line(visible(&format!("The files of {id} are in {folder}.")))
             }
             Self::Undo(going_back) => {
                 let repo = open_repo(&going_back.worktree.dir)?;
-                going_back.run(&repo, repo.plan_undo().map_err(Error::from)?)
+                going_back.run(&repo, repo.plan_undo()?)
             }
         }
     }
@@ -96,8 +96,7 @@ impl GoingBack {
             let person = Person::needed_to("confirm this", "Add --yes to go ahead unasked.")?;
             person.confirm("The present state is saved first. Go back?")?;
         }
-        let restored = repo.restore(plan, &GitProgram::default(), RESTORER);
-        let restored = restored.map_err(Error::from)?;
+        let restored = repo.restore(plan, &GitProgram::default(), RESTORER)?;
         let mut sheet = Sheet::new();
         let way_back = format!("`approval-mcp restore {}` reverses this", restored.backup);
         sheet.detail("Restored", [format!("{id}; {way_back}")]);

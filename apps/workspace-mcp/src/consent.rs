@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gitward_cli_kit::{Failure, Person, Screen, print_line, print_note, visible, wrap};
 use gitward_worktree_hooks::hooks::Hook;
-use gitward_worktree_hooks::{Error, Permission, TRUST_WARNING, Workspace};
+use gitward_worktree_hooks::{Permission, TRUST_WARNING, Workspace};
 
 use crate::hooks::hooks_around;
 
@@ -49,14 +49,14 @@ impl Command {
             Self::Trust { hook_id, .. } => {
                 let list = hooks_around(workspace, folder)?;
                 let hooks = match hook_id {
-                    Some(id) => vec![list.find(&id).map_err(Error::from)?],
+                    Some(id) => vec![list.find(&id)?],
                     None => list.hooks.iter().collect(),
                 };
                 trust(workspace, hooks)
             }
             Self::Untrust { hook_id } => {
                 let list = hooks_around(workspace, folder)?;
-                workspace.untrust(list.find(&hook_id).map_err(Error::from)?)?;
+                workspace.untrust(list.find(&hook_id)?)?;
                 print_line(format_args!("{} is not trusted.", visible(&hook_id)))
             }
         }

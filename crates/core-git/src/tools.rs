@@ -8,6 +8,7 @@ use gitward_mcp_protocol::{
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::change::ChangeError;
 use crate::{Access, Error, Repo, Result};
 
 /// The read tools, confined to what `access` allows.
@@ -131,6 +132,12 @@ fn on<Request, Answer>(
 
 impl From<Error> for ToolError {
     fn from(error: Error) -> Self {
+        Self::new(error.code(), error.to_string(), error.hint())
+    }
+}
+
+impl From<ChangeError> for ToolError {
+    fn from(error: ChangeError) -> Self {
         Self::new(error.code(), error.to_string(), error.hint())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gitward_change_approval::{Error, wording};
+use gitward_change_approval::wording;
 use gitward_core_git::recovery::Backup;
 use gitward_core_git::{Repo, printed_folder};
 use gitward_host::{resolve_path, visible};
@@ -49,7 +49,7 @@ pub(super) fn page(places: &Places, going_back: &GoingBack, query: &Fields) -> R
 pub(super) fn export(repo: &Repo, id: &str, to: &str) -> Result<Done, Fault> {
     let unusable = |error| Fault::new(format!("cannot use {to}: {error}"), "Give a full path.");
     let folder = resolve_path(Path::new(to)).map_err(unusable)?;
-    repo.export_copy(id, &folder).map_err(Error::from)?;
+    repo.export_copy(id, &folder)?;
     Ok(Done::new(format!(
         "The files are in {}",
         printed_folder(&folder)

@@ -49,7 +49,7 @@ pub(super) fn address(folder: &str, id: &str) -> String {
 
 impl GoingBack {
     pub fn offer_undo(&self, repo: Repo) -> Result<Page, Fault> {
-        let plan = repo.plan_undo().map_err(Error::from)?;
+        let plan = repo.plan_undo()?;
         let body = self.offer(repo, plan, "Undo", "history")?;
         Ok(Page::new("Undo the latest change?", body)
             .under("history")
@@ -62,7 +62,7 @@ impl GoingBack {
             label.field { "New or empty folder" input name="to" placeholder="~/saved" required; }
             (ui::submit("Write them out", Weight::Usual))
         } };
-        let plan = repo.plan_restore(id).map_err(Error::from)?;
+        let plan = repo.plan_restore(id)?;
         let body = html! {
             (self.offer(repo, plan, "Restore", "copies")?)
             section.card {
@@ -146,6 +146,6 @@ impl GoingBack {
 fn refusal(error: ChangeError) -> Fault {
     match error.code() {
         "stale" => Fault::new(error.to_string(), RELOAD),
-        _ => Error::from(error).into(),
+        _ => error.into(),
     }
 }

@@ -4,9 +4,7 @@ use gitward_worktree_hooks::hooks::{
     Definition, DeleteHookRequest, Hook, HookList, ListHooksRequest, RunHookRequest, RunHookStatus,
     Source, ToggleHookRequest, Trigger,
 };
-use gitward_worktree_hooks::{
-    Caller, Error, ListRequest, ListedWorktree, TRUST_WARNING, Workspace,
-};
+use gitward_worktree_hooks::{Caller, ListRequest, ListedWorktree, TRUST_WARNING, Workspace};
 use maud::{Markup, html};
 
 use super::parts::{self, WORKTREE, about};
@@ -54,14 +52,14 @@ pub fn read(workspace: &Workspace, worktree_path: Option<&str>) -> Result<HookLi
 
 /// The hook that a page is about, as it is now.
 pub fn find(list: &HookList, id: &str) -> Result<Hook, Fault> {
-    Ok(list.find(id).map_err(Error::from)?.clone())
+    Ok(list.find(id)?.clone())
 }
 
 /// The hook that an action is for, unless it is no longer what the page showed.
 fn shown(workspace: &Workspace, fields: &Fields) -> Result<Hook, Fault> {
     let list = read(workspace, fields.get(WORKTREE))?;
-    let hook = list.find_as_shown(fields.text(ID)?, fields.text(SHOWN)?);
-    Ok(hook.map_err(Error::from)?.clone())
+    let hook = list.find_as_shown(fields.text(ID)?, fields.text(SHOWN)?)?;
+    Ok(hook.clone())
 }
 
 /// The address of a page or an action for exactly this definition.

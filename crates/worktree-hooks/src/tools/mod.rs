@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::hooks::HookError;
 use crate::{Error, Permission, Result, Workspace};
 
 /// Every tool, acting on `workspace`. Those that lack their permission are listed, and refuse.
@@ -59,5 +60,11 @@ impl Binder<'_> {
 impl From<Error> for ToolError {
     fn from(error: Error) -> Self {
         Self::new(error.code(), error.to_string(), error.hint())
+    }
+}
+
+impl From<HookError> for ToolError {
+    fn from(error: HookError) -> Self {
+        Error::from(error).into()
     }
 }
