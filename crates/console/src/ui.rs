@@ -18,7 +18,7 @@
 //! | `title`, `toned` | An item's name; text in the colour of a tone's class |
 //! | `tight`, `wrapping` | A `stack` with small gaps; a `button` whose label may be long |
 //! | `pair` | A short `field`, a long one and perhaps a `check`, in columns that line up |
-//! | `brief` | Text cut to two lines |
+//! | `brief`, `lines` | Text cut to two lines; text that keeps its line breaks |
 //! | `chip` | A link that filters a list; the one with `aria-current` holds |
 //! | `muted`, `mono`, `nowrap` | Lesser text; ids and paths; text on one line |
 

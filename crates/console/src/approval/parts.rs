@@ -53,7 +53,7 @@ pub(super) fn tone(state: &State) -> Tone {
 
 /// What a request does, as a link to all that is known of it.
 pub(super) fn request_link(request: &Request) -> Markup {
-    html! { a href=(link("request", [("id", &request.id)])) { (visible(&request.preview.summary)) } }
+    html! { a.title href=(link("request", [("id", &request.id)])) { (visible(&request.preview.summary)) } }
 }
 
 pub(super) fn folder_field() -> Markup {

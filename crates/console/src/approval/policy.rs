@@ -130,7 +130,7 @@ fn row(app: &App, repo: &Repo) -> Result<Markup, Fault> {
     };
     Ok(html! {
         li {
-            div { p { (visible(&folder)) } p.muted { (source) } }
+            div { p.title { (visible(&folder)) } p.muted { (source) } }
             (switch(&folder, app.policy(&scope)?))
         }
     })
