@@ -10,7 +10,6 @@ use crate::{Fault, Markup, Page, html, link};
 
 const PART_LINES: usize = 600;
 const PART_BYTES: usize = 64 << 10;
-const FILE_START: &str = "diff ";
 
 /// The first part, and the way to the others.
 pub(super) fn opening(request: &Request) -> Markup {
@@ -88,18 +87,8 @@ fn parts(patch: &str) -> Vec<Range<usize>> {
     parts
 }
 
-/// The part, led by the name of the file and the sign of the line in which it begins.
 fn standing_alone(patch: &str, part: Range<usize>) -> String {
-    let (before, text) = (&patch[..part.start], &patch[part]);
-    let begun_line = before.rsplit('\n').next().unwrap_or_default();
-    let file = before.rsplit('\n').find(|it| it.starts_with(FILE_START));
-    match (file, begun_line.chars().next()) {
-        (Some(file), Some(sign)) => format!("{file}\n@@ continued @@\n{sign}…{text}"),
-        (Some(file), None) if !text.starts_with(FILE_START) => {
-            format!("{file}\n@@ continued @@\n{text}")
-        }
-        _ => text.to_owned(),
-    }
+    ui::diff_lead_in(patch, part.start) + &patch[part]
 }
 
 #[cfg(test)]

@@ -77,14 +77,12 @@ struct Part {
 
 impl Part {
     fn of(whole: &str, first: usize) -> Self {
-        let starts_file = |line: &&str| line.starts_with("diff ");
-        let mut lines = whole.split_terminator('\n').peekable();
-        let total = lines.clone().count();
-        let open_file = lines.by_ref().take(first).filter(starts_file).last();
-        let mut patch = match open_file.filter(|_| !lines.peek().is_none_or(starts_file)) {
-            Some(header) => format!("{header}\n@@ continued @@\n"),
-            None => String::new(),
-        };
+        let start = whole.split_inclusive('\n').take(first).map(str::len).sum();
+        let mut patch = ui::diff_lead_in(whole, start);
+        let (total, lines) = (
+            whole.split_terminator('\n').count(),
+            whole[start..].split_terminator('\n'),
+        );
         let mut end = first;
         for line in lines.take(PART_LINES) {
             let (shown, rest) = line.split_at(line.floor_char_boundary(LINE_BYTES));

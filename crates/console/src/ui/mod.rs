@@ -9,7 +9,7 @@
 //! | `stack`, `grid` | Things below each other; in as many columns as fit |
 //! | `scroll` | Around a `table`, so that it fits a narrow window |
 //! | `rows`, `bare` | A `ul` of things, each with its buttons at the far end; one without bullets |
-//! | `whole` | Around a [`diff`] or [`code`], so that no part scrolls by itself |
+//! | `whole` | Around a [`diff()`] or [`code`], so that no part scrolls by itself |
 //! | `facts` | A `dl` in two columns |
 //! | `field`, `check` | A `label` around a text or choice; around a tick box |
 //! | `choice` | Around buttons of which the one with `aria-pressed="true"` holds |
@@ -22,10 +22,13 @@
 //! | `chip` | A link that filters a list; the one with `aria-current` holds |
 //! | `muted`, `mono`, `nowrap` | Lesser text; ids and paths; text on one line |
 
+mod diff;
+
 use jiff::Timestamp;
 use maud::{Markup, PreEscaped, html};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use self::diff::{diff, diff_lead_in};
 use crate::words::Words;
 use crate::{Fault, Language};
 
@@ -170,48 +173,4 @@ pub fn exact(text: &str) -> Markup {
 /// A moment, in the person's zone.
 pub fn time(at: Timestamp) -> Markup {
     html! { time datetime=(at) { (gitward_host::local_time(at)) } }
-}
-
-/// A unified diff, with each file in a box that folds.
-pub fn diff(patch: &str) -> Markup {
-    let lines: Vec<_> = patch.split_terminator('\n').collect();
-    let files = lines.chunk_by(|_, next| !next.starts_with("diff "));
-    html! { @for file in files { (file_diff(file)) } }
-}
-
-fn file_diff(lines: &[&str]) -> Markup {
-    let first_hunk = lines.iter().position(|line| line.starts_with("@@"));
-    let (header, hunks) = lines.split_at(first_hunk.unwrap_or(lines.len()));
-    let is_repetition = |line: &str| {
-        ["diff ", "index ", "--- ", "+++ "]
-            .iter()
-            .any(|start| line.starts_with(start))
-    };
-    html! {
-        details.diff open {
-            summary { (header.first().map_or("", |line| file_name(line))) }
-            div.scroll tabindex="0" { div.hunks {
-                @for line in header.iter().filter(|line| !is_repetition(line)) { div.hunk { (line) } }
-                @for line in hunks { div class=[line_class(line)] { (line) } }
-            } }
-        }
-    }
-}
-
-/// The name in a `diff --git a/NAME b/NAME` line, or both names if they differ.
-fn file_name(line: &str) -> &str {
-    let names = line.strip_prefix("diff --git ").unwrap_or(line);
-    let (old, new) = names.split_at_checked(names.len() / 2).unwrap_or_default();
-    (old.strip_prefix("a/")
-        .filter(|old| Some(*old) == new.strip_prefix(" b/")))
-    .unwrap_or(names)
-}
-
-fn line_class(line: &str) -> Option<&'static str> {
-    match line.chars().next()? {
-        '@' | '\\' => Some("hunk"),
-        '+' => Some("added"),
-        '-' => Some("deleted"),
-        _ => None,
-    }
 }
