@@ -44,6 +44,11 @@ impl Fields {
         self.text(name)?.trim().parse().map_err(wrong)
     }
 
+    /// Like [`parse`](Self::parse), for a field that may be left out.
+    pub fn parse_or<T: FromStr<Err: Display>>(&self, name: &str, default: T) -> Result<T, Fault> {
+        self.get(name).map_or(Ok(default), |_| self.parse(name))
+    }
+
     /// Whether a box is ticked.
     pub fn is_set(&self, name: &str) -> bool {
         self.get(name).is_some()

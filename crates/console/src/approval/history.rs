@@ -13,10 +13,7 @@ use crate::{Fault, Fields, Markup, Page, html, link, ui};
 const PAGE_LENGTH: usize = 50;
 
 pub(super) fn page(app: &App, places: &Places, query: &Fields) -> Result<Page, Fault> {
-    let skipped: usize = match query.get("from") {
-        Some(_) => query.parse("from")?,
-        None => 0,
-    };
+    let skipped: usize = query.parse_or("from", 0)?;
     let end = skipped.saturating_add(PAGE_LENGTH);
     let latest = app.history(end.saturating_add(1))?;
     let requests = latest

@@ -22,7 +22,7 @@ pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
         base: query.get("base").map(str::to_owned),
     };
     let diff = workspace.worktree_diff(&request)?;
-    let first = query.get("line").map_or(Ok(0), |_| query.parse("line"))?;
+    let first = query.parse_or("line", 0)?;
     let version = format!("{:x}", xxh3_64(diff.diff.as_bytes()));
     // A line's number means nothing in another patch.
     let has_changed = query.get("version").is_some_and(|shown| shown != version);

@@ -15,7 +15,7 @@ const TOAST_TIME: Duration = Duration::from_secs(12);
 const TOAST_CHARACTERS: usize = 160;
 
 pub fn page(workspace: &Workspace, query: &Fields) -> Result<Page, Fault> {
-    let before = (query.get("before")).map_or(Ok(i64::MAX), |_| query.parse("before"))?;
+    let before = query.parse_or("before", i64::MAX)?;
     let reports = workspace.reports_before(before, PER_PAGE as u32 + 1)?;
     let current = workspace.current_reports()?;
     let body = html! {
