@@ -2,11 +2,11 @@
 
 use std::ops::Not;
 use std::path::Path;
-use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use gitward_core_git::printed_folder;
 use jiff::Timestamp;
+use parking_lot::{Condvar, Mutex};
 use rusqlite::{Connection, Row, params};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -100,11 +100,11 @@ pub struct ReportFeed {
 impl ReportFeed {
     /// The new reports, oldest first. With none, it waits up to a second and may return none.
     pub fn wait(&mut self) -> Result<Vec<Report>> {
-        let stored = || STORED.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = *stored();
+        let (count, bell) = &STORED;
+        let before = *count.lock();
         let mut reports = after(&self.db, self.last_id)?;
         if reports.is_empty() {
-            drop((STORED.1).wait_timeout_while(stored(), LOOK_INTERVAL, |now| *now == before));
+            bell.wait_while_for(&mut count.lock(), |now| *now == before, LOOK_INTERVAL);
             reports = after(&self.db, self.last_id)?;
         }
         self.last_id = reports.last().map_or(self.last_id, |report| report.id);
@@ -147,8 +147,9 @@ impl Workspace {
         let (path, now) = (printed_folder(worktree), Timestamp::now());
         let values = params![path, branch, summary, format!("{now:.6}"), failed];
         let report = store(&mut self.reports_db()?, values).map_err(Error::Reports)?;
-        *STORED.0.lock().unwrap_or_else(PoisonError::into_inner) += 1;
-        STORED.1.notify_all();
+        let (count, bell) = &STORED;
+        *count.lock() += 1;
+        bell.notify_all();
         Ok(report)
     }
 

@@ -1,9 +1,7 @@
 //! Adding, editing, removing and discovering repositories.
 
-use std::sync::{MutexGuard, PoisonError};
-
 use gitward_repo_sync::{
-    AddRepo, Discover, Error, Message, NamedUrl, Repo, Result, SkippedFolder, UpdateRepo, say,
+    AddRepo, Discover, Error, Message, NamedUrl, Repo, Result, UpdateRepo, say,
 };
 use maud::{Markup, html};
 use xxhash_rust::xxh3::xxh3_128;
@@ -140,7 +138,7 @@ impl SyncConsole {
             (self.field(say("ui_depth"), "depth", "1", None))
             (self.field(say("ui_template"), "template", "", Some(template_help)))
         };
-        let skipped = self.last_skipped();
+        let skipped = self.skipped.lock();
         let body = html! {
             (self.card_form("discover", fields, say("ui_scan"), ""))
             @if !skipped.is_empty() {
@@ -162,16 +160,12 @@ impl SyncConsole {
         let found = self.mirrors.discover(&request, PERSON, self.language)?;
         let done = self.done(found.message());
         let has_nothing_to_read = found.skipped.is_empty() && !found.added.is_empty();
-        *self.last_skipped() = found.skipped;
+        *self.skipped.lock() = found.skipped;
         Ok(if has_nothing_to_read {
             done.then("")
         } else {
             done
         })
-    }
-
-    fn last_skipped(&self) -> MutexGuard<'_, Vec<SkippedFolder>> {
-        self.skipped.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -12,13 +12,13 @@ mod settings;
 mod syncing;
 
 use std::num::NonZeroU32;
-use std::sync::Mutex;
 
 use gitward_host::Cancel;
 use gitward_repo_sync::{
     Error, Message, Mirrors, Operator, Repo, Result, SkippedFolder, Status, StatusQuery, say,
 };
 use gitward_store::Secret;
+use parking_lot::Mutex;
 
 use crate::{Done, Fault, Fields, Frame, Language, Page, Product, Tab};
 
