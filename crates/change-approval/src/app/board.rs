@@ -11,12 +11,9 @@ use gitward_core_git::change::{Action, Digest, Preview};
 use jiff::Timestamp;
 use parking_lot::Condvar;
 
+use super::excerpt::outline;
 use crate::proposal::Folders;
 use crate::{Error, MOST_OPEN_REQUESTS, Progress, Records, Request, Result, Scope, State};
-
-/// How much of a preview outlasts the decision.
-const KEPT_LINES: usize = 50;
-const KEPT_MESSAGE_BYTES: usize = 4000;
 
 /// One call on one connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -273,35 +270,4 @@ fn for_history(request: &Request) -> Request {
         preview: outline(&request.preview),
         ..request.clone()
     }
-}
-
-/// A preview of bounded size, without the files' content.
-fn outline(preview: &Preview) -> Preview {
-    let first = |lines: &[String]| {
-        if lines.len() <= KEPT_LINES {
-            return lines.to_vec();
-        }
-        let (kept, rest) = lines.split_at(KEPT_LINES - 1);
-        [kept, &[format!("and {} more", rest.len())]].concat()
-    };
-    Preview {
-        summary: preview.summary.clone(),
-        message: (preview.message.as_deref()).map(|text| shortened(text, KEPT_MESSAGE_BYTES)),
-        files: first(&preview.files),
-        losses: first(&preview.losses),
-        programs: first(&preview.programs),
-        destructive: preview.destructive,
-        ..Preview::default()
-    }
-}
-
-/// At most `bytes` of `text`, marked if that is not all.
-pub(super) fn shortened(text: &str, bytes: usize) -> String {
-    if text.len() <= bytes {
-        return text.to_owned();
-    }
-    format!(
-        "{}…",
-        &text[..text.floor_char_boundary(bytes - '…'.len_utf8())]
-    )
 }

@@ -10,7 +10,8 @@ use jiff::Timestamp;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::AppOptions;
-use super::board::{Asker, Board, Caller, Entry, Grant, shortened};
+use super::board::{Asker, Board, Caller, Entry, Grant};
+use super::excerpt::{clipped, for_showing};
 use crate::policy::RunPolicy;
 use crate::proposal::Folders;
 use crate::{Error, Policy, Progress, Proposal, Records, Request, Result, Scope, State};
@@ -18,8 +19,6 @@ use crate::{Error, Policy, Progress, Proposal, Records, Request, Result, Scope, 
 const ID_BYTES: usize = 5;
 const LONGEST_AGENT: usize = 100;
 const LONGEST_REASON: usize = 4000;
-/// Of a longer patch only the start is shown. The list of files is always complete.
-const LONGEST_PATCH: usize = 2 << 20;
 
 pub(super) struct Desk {
     pub records: Arc<Records>,
@@ -94,7 +93,7 @@ impl Desk {
         let request = Request {
             id: gitward_store::random_hex(ID_BYTES)?,
             state: State::Pending,
-            agent: shortened(&proposal.agent, LONGEST_AGENT),
+            agent: clipped(&proposal.agent, LONGEST_AGENT),
             action: action.to_owned(),
             repository: repo.main_location().top().to_owned(),
             worktree: proposal.root.into(),
@@ -282,14 +281,5 @@ fn after(time: Timestamp, length: Duration) -> Timestamp {
 
 fn stated(reason: Option<&str>) -> Option<String> {
     let reason = reason.map(str::trim).filter(|reason| !reason.is_empty());
-    reason.map(|reason| shortened(reason, LONGEST_REASON))
-}
-
-fn for_showing(preview: &Preview) -> Preview {
-    let mut shown = preview.clone();
-    if let Some(hidden @ 1..) = preview.patch.len().checked_sub(LONGEST_PATCH) {
-        let start = shortened(&preview.patch, LONGEST_PATCH);
-        shown.patch = format!("{start}\n[{hidden} more bytes of this patch are not shown]\n");
-    }
-    shown
+    reason.map(|reason| clipped(reason, LONGEST_REASON))
 }

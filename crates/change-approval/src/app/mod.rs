@@ -5,6 +5,7 @@
 
 mod board;
 mod desk;
+mod excerpt;
 mod execute;
 mod serve;
 
