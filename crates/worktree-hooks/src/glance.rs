@@ -1,12 +1,11 @@
 //! All that a person wants to know about each worktree, in one answer.
 
 use std::collections::HashMap;
-use std::time::SystemTime;
 
 use gitward_core_git::{Worktree, printed_folder};
 use serde::Serialize;
 
-use crate::workspace::checkouts;
+use crate::workspace::{checkouts, made_at};
 use crate::{ListRequest, ListedWorktree, Predictions, Report, Result, Workspace};
 
 /// A worktree with its status, its predicted conflicts and its last report.
@@ -64,10 +63,4 @@ impl Workspace {
             .filter_map(current)
             .collect())
     }
-}
-
-/// git writes a linked worktree's `commondir` once, when it makes it.
-fn made_at(worktree: &Worktree) -> Option<SystemTime> {
-    let file = worktree.git_dir.join("commondir");
-    file.metadata().ok()?.modified().ok()
 }

@@ -38,11 +38,13 @@ mod include;
 mod managed;
 mod naming;
 mod overview;
+mod parallel;
 mod permissions;
 mod predict;
 mod prune;
 mod remove;
 mod reports;
+mod shell;
 mod switch;
 #[cfg(feature = "mcp")]
 pub mod tools;
@@ -63,7 +65,8 @@ pub use predict::{PredictRequest, PredictedConflict, Predictions, WorktreePredic
 pub use prune::{Kept, Pruned};
 pub use remove::{RemovalError, RemoveRequest, Removed};
 pub use reports::{Report, ReportFeed, ReportRequest};
-pub use switch::{InteractiveShell, SESSION_VARIABLE, SwitchCause, Switched, shell_init};
+pub use shell::{InteractiveShell, SESSION_VARIABLE, shell_init};
+pub use switch::{SwitchCause, Switched};
 pub use trash::{Restored, Trashed};
 pub use wording::{TRUST_WARNING, shortened};
 pub use workspace::Workspace;

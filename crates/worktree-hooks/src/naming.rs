@@ -1,6 +1,6 @@
 //! Worktrees as a person names them: by branch, by a path from their folder, or by being in one.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gitward_core_git::printed_folder;
 use gitward_host::expand_home;
@@ -9,6 +9,16 @@ use crate::workspace::checkouts;
 use crate::{Caller, CreateRequest, Created, Error, Result, Workspace};
 
 impl Workspace {
+    /// The innermost worktree that holds `folder`.
+    pub(crate) fn worktree_around(&self, folder: &Path) -> Result<Option<PathBuf>> {
+        let Ok(folder) = gitward_host::resolve_path(folder) else {
+            return Ok(None);
+        };
+        let roots = checkouts(&self.repo()?)?.into_iter();
+        let around = (roots.map(|known| known.path)).filter(|root| folder.starts_with(root));
+        Ok(around.max_by_key(|root| root.as_os_str().len()))
+    }
+
     /// The `worktreePath` of the innermost worktree that holds `folder`.
     pub fn worktree_path_around(&self, folder: &Path) -> Result<Option<String>> {
         Ok(self.worktree_around(folder)?.as_deref().map(printed_folder))

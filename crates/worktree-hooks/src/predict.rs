@@ -4,7 +4,7 @@ use gitward_core_git::{self as git, MergeSide, Repo, RepoPath, Worktree, printed
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::overview::map_in_parallel;
+use crate::parallel::map_in_parallel;
 use crate::workspace::checkouts;
 use crate::{Error, Result, Workspace};
 

@@ -1,6 +1,7 @@
 //! Finding a workspace, and the worktrees that belong to it.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use gitward_client_config::Home;
 use gitward_core_git::git_program::GitProgram;
@@ -180,6 +181,12 @@ pub(crate) fn checkouts(repo: &Repo) -> Result<Vec<Worktree>> {
     let mut worktrees = repo.worktrees()?;
     worktrees.retain(|worktree| !worktree.bare);
     Ok(worktrees)
+}
+
+/// git writes a linked worktree's `commondir` once, when it makes it.
+pub(crate) fn made_at(worktree: &Worktree) -> Option<SystemTime> {
+    let file = worktree.git_dir.join("commondir");
+    file.metadata().ok()?.modified().ok()
 }
 
 /// The SHA-256 of a workspace's path, from which its port and its state's name follow.
