@@ -35,6 +35,7 @@ mod error;
 mod glance;
 pub mod hooks;
 mod include;
+mod json_file;
 mod managed;
 mod naming;
 mod overview;

@@ -1,12 +1,11 @@
 //! The folder in which new worktrees go.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use gitward_host::{Access, FileLock, expand_home, resolve_path, write_atomic};
 
 use crate::workspace::OWN_FOLDER;
-use crate::{Error, Result, Workspace};
+use crate::{Error, Result, Workspace, json_file};
 
 const DEFAULT_FOLDER: &str = ".sproutgit/worktrees";
 /// Every folder that has been chosen, as a JSON list with the present one last.
@@ -16,13 +15,13 @@ const IGNORE_FILE: &str = ".gitignore";
 impl Workspace {
     /// The folder in which new worktrees go. It need not exist.
     pub fn managed_folder(&self) -> PathBuf {
-        let chosen = self.chosen_folders().unwrap_or_default().pop();
+        let chosen = self.chosen_folders().pop();
         resolved(chosen.unwrap_or_else(|| self.path().join(DEFAULT_FOLDER)))
     }
 
     /// The managed folder, and every one that was so before.
     pub(crate) fn managed_folders(&self) -> Vec<PathBuf> {
-        let mut folders = self.chosen_folders().unwrap_or_default();
+        let mut folders = self.chosen_folders();
         folders.push(self.path().join(DEFAULT_FOLDER));
         folders.into_iter().map(resolved).collect()
     }
@@ -45,12 +44,10 @@ impl Workspace {
         let file = self.state.file(self.state_name(CHOSEN_FILE))?;
         let _turn =
             FileLock::acquire(&file.with_extension("lock")).map_err(Error::writing(&file))?;
-        let mut chosen = self.chosen_folders().unwrap_or_default();
+        let mut chosen = self.chosen_folders();
         chosen.retain(|earlier| *earlier != folder);
         chosen.push(folder.clone());
-        (serde_json::to_vec(&chosen).map_err(io::Error::from))
-            .and_then(|json| write_atomic(&file, &json, Access::Unchanged))
-            .map_err(Error::writing(&file))?;
+        json_file::save(&file, &chosen)?;
         Ok(folder)
     }
 
@@ -70,9 +67,8 @@ impl Workspace {
         Ok(())
     }
 
-    fn chosen_folders(&self) -> Option<Vec<PathBuf>> {
-        let file = self.state.path().join(self.state_name(CHOSEN_FILE));
-        serde_json::from_slice(&std::fs::read(file).ok()?).ok()
+    fn chosen_folders(&self) -> Vec<PathBuf> {
+        json_file::load(&self.state.path().join(self.state_name(CHOSEN_FILE)))
     }
 
     fn is_in_checkout(&self, folder: &Path) -> Result<bool> {

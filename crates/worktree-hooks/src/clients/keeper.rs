@@ -9,10 +9,10 @@ use gitward_client_config::{self as config, Client, Clients, ConfigFile, Entry, 
 use gitward_core_git::GitFacts;
 use gitward_host::{FileLock, resolve_path};
 
-use super::record::{self, Link, Links, Mark};
+use super::record::{LINKS_FILE, Link, Links, Mark};
 use super::site::Site;
 use super::{Connected, ENTRY_NAME, EntryState, Route};
-use crate::{Error, Result, Workspace};
+use crate::{Error, Result, Workspace, json_file};
 
 pub(super) struct Keeper<'a> {
     workspace: &'a Workspace,
@@ -32,13 +32,13 @@ impl<'a> Keeper<'a> {
         let turn = FileLock::acquire(&lock).map_err(Error::writing(&lock))?;
         let home = workspace.home.clone().map_or_else(Home::from_env, Ok)?;
         let git = GitFacts(workspace.engine.clone());
-        let links_file = workspace.state_name(record::LINKS_FILE);
+        let links_file = workspace.state_name(LINKS_FILE);
         Ok(Self {
             workspace,
             clients: Clients::new(home, git.clone()),
             git,
             root: workspace.root_site(),
-            earlier: record::load(&workspace.state.file(links_file)?),
+            earlier: json_file::load(&workspace.state.file(links_file)?),
             done: Connected::default(),
             _turn: turn,
         })
@@ -229,10 +229,10 @@ impl<'a> Keeper<'a> {
 
     fn remember(&self, client: Client, link: Option<&Link>) -> Result<()> {
         let file = self.workspace.links_file();
-        let mut links: Links = record::load(&file);
+        let mut links: Links = json_file::load(&file);
         links.remove(&client);
         links.extend(link.map(|link| (client, link.clone())));
-        record::save(&file, &links)
+        json_file::save(&file, &links)
     }
 
     fn note_failure(&mut self, client: Client, outcome: Result<()>) {

@@ -1,16 +1,13 @@
 //! What is remembered about a workspace's clients.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::path::PathBuf;
 
 use gitward_client_config::{Client, ConfigFile};
-use gitward_host::{Access, write_atomic};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Route;
-use crate::{Error, Result, Workspace};
+use crate::Workspace;
 
 pub(super) const LINKS_FILE: &str = "clients.json";
 
@@ -52,16 +49,4 @@ impl Workspace {
     pub(super) fn links_file(&self) -> PathBuf {
         self.state.path().join(self.state_name(LINKS_FILE))
     }
-}
-
-/// Empty if there is no such record.
-pub(super) fn load<T: DeserializeOwned + Default>(file: &Path) -> T {
-    let json = fs::read(file).unwrap_or_default();
-    serde_json::from_slice(&json).unwrap_or_default()
-}
-
-pub(super) fn save(file: &Path, record: &impl Serialize) -> Result<()> {
-    (serde_json::to_vec(record).map_err(io::Error::from))
-        .and_then(|json| write_atomic(file, &json, Access::Unchanged))
-        .map_err(Error::writing(file))
 }

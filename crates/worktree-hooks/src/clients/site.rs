@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use gitward_client_config::{Client, Git};
 use gitward_host::resolve_path;
 
-use super::record::{self, Mark, Marks};
+use super::record::{Mark, Marks};
 use crate::workspace::checkouts;
-use crate::{Result, Workspace};
+use crate::{Result, Workspace, json_file};
 
 const MARKS_FILE: &str = "gitward-clients.json";
 
@@ -50,18 +50,18 @@ impl Workspace {
 
 impl Site {
     pub fn mark(&self, client: Client) -> Option<Mark> {
-        record::load::<Marks>(&self.marks_file).remove(&client)
+        json_file::load::<Marks>(&self.marks_file).remove(&client)
     }
 
     pub fn set_mark(&self, client: Client, mark: Option<Mark>) -> Result<()> {
-        let mut marks: Marks = record::load(&self.marks_file);
+        let mut marks: Marks = json_file::load(&self.marks_file);
         let old = match mark.clone() {
             Some(mark) => marks.insert(client, mark),
             None => marks.remove(&client),
         };
         match old == mark {
             true => Ok(()),
-            false => record::save(&self.marks_file, &marks),
+            false => json_file::save(&self.marks_file, &marks),
         }
     }
 

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use gitward_client_config::{Client, ConfigFile, Scope, Transport};
 
-use super::record::{self, Links};
+use super::record::Links;
 use super::{ENTRY_NAME, Route};
-use crate::{Result, Workspace, endpoint_url};
+use crate::{Result, Workspace, endpoint_url, json_file};
 
 /// One entry that [`Workspace::connect`] keeps current.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl Connection {
 impl Workspace {
     /// The entries of each connected client: the root's, the worktrees', then the user-level one.
     pub fn connections(&self) -> Result<Vec<Connection>> {
-        let links: Links = record::load(&self.links_file());
+        let links: Links = json_file::load(&self.links_file());
         if links.is_empty() {
             return Ok(Vec::new());
         }

@@ -3,9 +3,9 @@
 use gitward_client_config::{ConfigFile, Entry, Transport};
 
 use super::ENTRY_NAME;
-use super::record::{self, LINKS_FILE, Links};
+use super::record::{LINKS_FILE, Links};
 use crate::workspace::digest;
-use crate::{Result, Workspace, endpoint_url};
+use crate::{Result, Workspace, endpoint_url, json_file};
 
 impl Workspace {
     /// `sproutgit-<folder name>`; if that is somebody else's in `file`, with part of the path's hash.
@@ -34,7 +34,7 @@ impl Workspace {
     /// Another workspace keeps its name even while its entry has been removed by hand.
     fn is_claimed(&self, file: &ConfigFile, name: &str) -> bool {
         (self.state_files_of_others(LINKS_FILE))
-            .filter_map(|links| record::load::<Links>(&links).remove(&file.client()))
+            .filter_map(|links| json_file::load::<Links>(&links).remove(&file.client()))
             .any(|link| link.user_file == file.path() && link.user_name.as_deref() == Some(name))
     }
 }

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::caches;
-use crate::{Error, RemovalError, Result};
+use crate::{Error, RemovalError, Result, json_file};
 
 const KEPT: SignedDuration = SignedDuration::from_hours(7 * 24);
 const RECORD: &str = "record.json";
@@ -102,14 +102,11 @@ impl Entry {
     }
 
     fn read_record(&self) -> Option<Record> {
-        serde_json::from_slice(&fs::read(self.folder.join(RECORD)).ok()?).ok()
+        json_file::load(&self.folder.join(RECORD))
     }
 
     pub(super) fn rewrite(&self, record: &Record) -> Result<()> {
-        let file = self.folder.join(RECORD);
-        let json = serde_json::to_vec(record).map_err(io::Error::from);
-        (json.and_then(|json| write_atomic(&file, &json, Access::Unchanged)))
-            .map_err(Error::writing(&file))
+        json_file::save(&self.folder.join(RECORD), record)
     }
 
     /// Where the worktree's files are, if they are in the trash.
