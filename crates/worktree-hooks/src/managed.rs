@@ -51,18 +51,27 @@ impl Workspace {
         Ok(folder)
     }
 
+    /// `.sproutgit`, created if need be. It ignores itself, so it never shows in `git status`.
+    pub(crate) fn own_folder(&self) -> Result<PathBuf> {
+        let folder = self.path().join(OWN_FOLDER);
+        // A checkout can bring a symlink of this name, which would send our writes anywhere.
+        if folder.is_symlink() {
+            let refusal = std::io::Error::other("it is a symlink");
+            return Err(Error::writing(&folder)(refusal));
+        }
+        ignore_all(&folder)?;
+        Ok(folder)
+    }
+
     /// Makes sure that what goes in `folder` will not show in `git status`.
     pub(crate) fn hide_managed_folder(&self, folder: &Path) -> Result<()> {
         if folder.starts_with(self.path().join(OWN_FOLDER)) {
             self.own_folder()?;
         }
-        let ignore_file = folder.join(IGNORE_FILE);
         let own_rules = self.path().join(OWN_FOLDER).join(IGNORE_FILE);
         let is_hidden = folder.starts_with(self.path().join(OWN_FOLDER)) && ignores_all(&own_rules);
-        if self.is_in_checkout(folder)? && !is_hidden && ignore_file.symlink_metadata().is_err() {
-            std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
-            write_atomic(&ignore_file, b"*\n", Access::Unchanged)
-                .map_err(Error::writing(&ignore_file))?;
+        if self.is_in_checkout(folder)? && !is_hidden {
+            ignore_all(folder)?;
         }
         Ok(())
     }
@@ -112,6 +121,16 @@ fn holds_only(folder: &Path, worktrees: &[PathBuf]) -> bool {
             path.ends_with(IGNORE_FILE) && ignores_all(&path)
         }
     })
+}
+
+/// Makes `folder` if need be, and has git ignore all of it, unless it has rules of its own.
+fn ignore_all(folder: &Path) -> Result<()> {
+    let rules = folder.join(IGNORE_FILE);
+    if rules.symlink_metadata().is_ok() {
+        return Ok(());
+    }
+    std::fs::create_dir_all(folder).map_err(Error::writing(folder))?;
+    write_atomic(&rules, b"*\n", Access::Unchanged).map_err(Error::writing(&rules))
 }
 
 fn ignores_all(rules: &Path) -> bool {

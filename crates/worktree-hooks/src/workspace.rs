@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use gitward_client_config::Home;
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::{self as git, Engine, Repo, Worktree, printed_folder};
-use gitward_host::{Access, Cancel, resolve_folder, resolve_path, write_atomic};
+use gitward_host::{Cancel, resolve_folder, resolve_path};
 use gitward_store::StateDir;
 use sha2::{Digest, Sha256};
 
@@ -83,24 +83,6 @@ impl Workspace {
     pub fn with_home(self, home: Home) -> Self {
         let home = Some(home);
         Self { home, ..self }
-    }
-
-    /// `.sproutgit`, created if need be. It ignores itself, so it never shows in `git status`.
-    pub(crate) fn own_folder(&self) -> Result<PathBuf> {
-        let folder = self.path.join(OWN_FOLDER);
-        let ignore_file = folder.join(".gitignore");
-        // A checkout can bring a symlink of this name, which would send our writes anywhere.
-        if folder.is_symlink() {
-            return Err(Error::writing(&folder)(std::io::Error::other(
-                "it is a symlink",
-            )));
-        }
-        if ignore_file.symlink_metadata().is_err() {
-            std::fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
-            write_atomic(&ignore_file, b"*\n", Access::Unchanged)
-                .map_err(Error::writing(&ignore_file))?;
-        }
-        Ok(folder)
     }
 
     /// The workspace's folder, with symlinks resolved. It is the same from every worktree.
