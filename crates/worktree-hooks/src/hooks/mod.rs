@@ -145,15 +145,20 @@ impl Workspace {
     pub(crate) fn load_hooks(&self, repo_file: RepoFile<'_>) -> HookList {
         let mut list = HookList::default();
         let local = self.add_local_hooks(&mut list);
-        let repo = match repo_file {
-            RepoFile::None => Ok(String::new()),
-            RepoFile::Folder(top) => file::read(top, Source::Repo),
-            RepoFile::Commit(commit) => self.repo().and_then(|repo| file::read_at(&repo, commit)),
-        }
-        .and_then(|text| self.add_hooks(&mut list, Source::Repo, &text));
+        let repo = self
+            .read_repo_file(repo_file)
+            .and_then(|text| self.add_hooks(&mut list, Source::Repo, &text));
         list.local_file_error = local.err().map(|error| error.to_string());
         list.repo_file_error = repo.err().map(|error| error.to_string());
         list
+    }
+
+    fn read_repo_file(&self, repo_file: RepoFile<'_>) -> Result<String> {
+        match repo_file {
+            RepoFile::None => Ok(String::new()),
+            RepoFile::Folder(top) => file::read(top, Source::Repo),
+            RepoFile::Commit(commit) => file::read_at(&self.repo()?, commit),
+        }
     }
 
     fn add_local_hooks(&self, list: &mut HookList) -> Result<()> {

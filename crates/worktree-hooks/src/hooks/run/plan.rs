@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::schedule::Job;
 use super::{Event, HookReport, RunStatus};
 use crate::Workspace;
-use crate::hooks::{Hook, HookList, RepoFile, Source, Trigger, file};
+use crate::hooks::{Hook, HookList, Source, Trigger, file};
 
 /// For each of `chosen`, the positions of those among them that it depends on. A hook that is
 /// not chosen is not waited for, but passes its own dependencies on.
@@ -41,11 +41,9 @@ impl Workspace {
             let reason = format!("none of its hooks can run: {}", error.as_ref()?);
             let mut report = HookReport::waiting(source.id("*"), source.file().to_owned());
             report.end(RunStatus::Failure, reason);
-            let text = match (source, event.repo_file) {
-                (Source::Local, _) => file::read(self.path(), source),
-                (_, RepoFile::Folder(top)) => file::read(top, source),
-                (_, RepoFile::Commit(id)) => self.repo().and_then(|repo| file::read_at(&repo, id)),
-                (_, RepoFile::None) => return None,
+            let text = match source {
+                Source::Local => file::read(self.path(), source),
+                Source::Repo => self.read_repo_file(event.repo_file),
             };
             let critical = text.map_or(true, |text| may_guard(&text, event.trigger));
             Some(Job::settled(report, critical))
@@ -57,17 +55,8 @@ impl Workspace {
 /// Whether text that cannot be parsed may hold a critical hook for `trigger`. Stopping for every
 /// broken file would let one typo make a worktree impossible to remove.
 fn may_guard(text: &str, trigger: Trigger) -> bool {
-    let triggers = [
-        Trigger::BeforeWorktreeCreate,
-        Trigger::AfterWorktreeCreate,
-        Trigger::BeforeWorktreeRemove,
-        Trigger::AfterWorktreeRemove,
-        Trigger::BeforeWorktreeSwitch,
-        Trigger::AfterWorktreeSwitch,
-        Trigger::Manual,
-    ];
     let count = |word: &str| text.matches(&format!("\"{word}\"")).count();
-    let spelt_right: usize = triggers.iter().map(|known| count(known.as_str())).sum();
+    let spelt_right: usize = Trigger::ALL.iter().map(|known| count(known.as_str())).sum();
     let some_misspelt = count("trigger") > spelt_right;
     text.contains("critical") && (some_misspelt || text.contains(trigger.as_str()))
 }
