@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use gitward_client_config::Home;
 use gitward_core_git::git_program::GitProgram;
 use gitward_core_git::{self as git, Engine, Repo, Worktree, printed_folder};
 use gitward_host::{Cancel, resolve_folder, resolve_path};
@@ -21,8 +20,6 @@ pub(crate) const OWN_FOLDER: &str = ".sproutgit";
 #[derive(Clone)]
 pub struct Workspace {
     pub(crate) engine: Engine,
-    /// Where user-level client files are, if not where the environment says.
-    pub(crate) home: Option<Home>,
     pub(crate) git: GitProgram,
     pub(crate) state: StateDir,
     /// Granted for this run, besides what is stored.
@@ -52,7 +49,6 @@ impl Workspace {
             .filter(|_| main.ends_with(BARE_ROOT));
         Ok(Self {
             engine,
-            home: None,
             git: GitProgram::default(),
             state,
             permitted: Vec::new(),
@@ -76,13 +72,6 @@ impl Workspace {
     #[must_use]
     pub fn with_git(self, git: GitProgram) -> Self {
         Self { git, ..self }
-    }
-
-    /// The same workspace, with clients' user-level files in `home`.
-    #[must_use]
-    pub fn with_home(self, home: Home) -> Self {
-        let home = Some(home);
-        Self { home, ..self }
     }
 
     /// The workspace's folder, with symlinks resolved. It is the same from every worktree.

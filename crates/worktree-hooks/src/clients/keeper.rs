@@ -30,7 +30,7 @@ impl<'a> Keeper<'a> {
     pub fn begin(workspace: &'a Workspace) -> Result<Self> {
         let lock = workspace.state.file("workspace-clients.lock")?;
         let turn = FileLock::acquire(&lock).map_err(Error::writing(&lock))?;
-        let home = workspace.home.clone().map_or_else(Home::from_env, Ok)?;
+        let home = Home::from_env()?;
         let git = GitFacts(workspace.engine.clone());
         let links_file = workspace.state_name(LINKS_FILE);
         Ok(Self {
