@@ -93,6 +93,10 @@ impl Shared {
         own
     }
 
+    pub fn relay_lock_file(&self, repo_id: &str) -> Result<PathBuf> {
+        Ok(self.state.file(format!("sync/locks/{repo_id}"))?)
+    }
+
     pub fn base_dir(&self, db: &Connection) -> Result<PathBuf> {
         let chosen = db::setting(db, "base_dir")?.map(PathBuf::from);
         Ok(gitward_host::resolve_path(

@@ -136,8 +136,7 @@ fn work(shared: &Arc<Shared>) {
             // Workers leave when all that waits is for a full host, and there may be room again.
             let _ = add_workers(shared, 1);
         }
-        let own = shared.stopping_on(&ticket.cancel);
-        let result = panic::catch_unwind(AssertUnwindSafe(|| run::sync(&own, &ticket)));
+        let result = panic::catch_unwind(AssertUnwindSafe(|| run::sync(shared, &ticket)));
         ended = Some((job, result.unwrap_or_else(|_| interrupted())));
     }
 }

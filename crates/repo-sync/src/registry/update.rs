@@ -72,7 +72,7 @@ impl Mirrors {
         let Some(from) = repo.relay.clone().filter(|folder| Relay::is_at(folder)) else {
             return Ok(None);
         };
-        let lock_file = self.shared.state.file(format!("sync/locks/{}", repo.id))?;
+        let lock_file = self.shared.relay_lock_file(&repo.id)?;
         let lock = FileLock::acquire_within(&lock_file, RELAY_PATIENCE, &Cancel::default())?
             .ok_or_else(|| Error::NotReady(say("rename_busy")))?;
         let to = placement::after_rename(repo, &from, &repos::list(db)?);

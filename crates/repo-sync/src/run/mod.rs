@@ -12,15 +12,15 @@ use std::path::PathBuf;
 use std::thread;
 
 use gitward_core_git::ObjectId;
-use gitward_core_git::mirror::{BString, Listing, MirrorError, Relay, RemoteUrl, Remotes};
-use gitward_host::{Cancel, FileLock};
+use gitward_core_git::mirror::{BString, Listing, MirrorError, Relay, RemoteUrl};
+use gitward_host::FileLock;
 use parking_lot::Mutex;
 
 use crate::consent::Consent;
 use crate::db::repos::{self, Outcome, RepoRow};
 use crate::message::Report;
 use crate::mirrors::Shared;
-use crate::ticket::Stage;
+use crate::ticket::{Stage, Ticket};
 use crate::{Error, Result, Status, placement, say};
 use target::Pair;
 
@@ -64,8 +64,8 @@ struct Run<'a> {
     lfs: lfs::Supply,
 }
 
-pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult {
-    try_sync(shared, ticket).unwrap_or_else(|error| {
+pub(crate) fn sync(shared: &Shared, ticket: &Ticket) -> RunResult {
+    try_sync(&shared.stopping_on(&ticket.cancel), ticket).unwrap_or_else(|error| {
         let from_git = matches!(error, Error::Mirror(_)).then(|| say("source_failed"));
         RunResult::failed(Report(
             from_git.into_iter().chain([error.message()]).collect(),
@@ -73,18 +73,14 @@ pub(crate) fn sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> RunResult
     })
 }
 
-fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult> {
-    let repo_id = &ticket.repo_id;
-    let remotes = &Remotes {
-        cancel: ticket.cancel.clone(),
-        ..shared.options.remotes.clone()
-    };
-    let lock = lock_relay_unless(&remotes.cancel, shared, repo_id)?;
+fn try_sync(shared: &Shared, ticket: &Ticket) -> Result<RunResult> {
+    let (repo_id, remotes) = (&ticket.repo_id, &shared.options.remotes);
+    let lock = lock_relay(shared, repo_id)?;
     let (mut repo, consent) = shared
         .db
         .read(|db| Ok((repos::find(db, repo_id)?, shared.consent(db)?)))?;
     placement::finish_move(shared, &mut repo, &lock)?;
-    let (source_url, source, pairs) = survey(shared, remotes, &repo, &consent)?;
+    let (source_url, source, pairs) = survey(shared, &repo, &consent)?;
     let sample = sample(&source, &pairs)?;
     let folder = relay_folder(shared, &repo)?;
     let sealed = Relay::sealed_for(remotes, &lock, &folder, &source.refs);
@@ -132,7 +128,6 @@ fn try_sync(shared: &Shared, ticket: &crate::ticket::Ticket) -> Result<RunResult
 /// Asks the source and every target for their refs.
 fn survey<'a>(
     shared: &Shared,
-    remotes: &Remotes,
     repo: &'a RepoRow,
     consent: &Consent,
 ) -> Result<(&'a RemoteUrl, Listing, Vec<Result<Pair<'a>>>)> {
@@ -140,19 +135,15 @@ fn survey<'a>(
         .ok_or_else(|| Error::NotReady(say("nothing_to_sync").with("name", &repo.name)))?;
     let survey_targets = || {
         side_by_side(&repo.targets, |target| {
-            Pair::survey(shared, remotes, repo, target, consent)
+            Pair::survey(shared, repo, target, consent)
         })
     };
     // Reading a local repository takes little more than starting a thread.
     if source_url.address().is_none() {
-        return Ok((
-            source_url,
-            list(shared, remotes, source_url)?,
-            survey_targets(),
-        ));
+        return Ok((source_url, list(shared, source_url)?, survey_targets()));
     }
     thread::scope(|scope| {
-        let source = scope.spawn(|| list(shared, remotes, source_url));
+        let source = scope.spawn(|| list(shared, source_url));
         let pairs = survey_targets();
         Ok((source_url, joined(source)?, pairs))
     })
@@ -171,10 +162,6 @@ fn sample(source: &Listing, pairs: &[Result<Pair<'_>>]) -> Result<ObjectId> {
 }
 
 impl Run<'_> {
-    fn remotes(&self) -> &Remotes {
-        self.relay.remotes()
-    }
-
     /// Brings the relay up to date, and makes `source` say what it then holds.
     fn fetch(&mut self, url: &RemoteUrl) -> Result<()> {
         let is_current = self.relay.refs()? == self.source.refs;
@@ -187,7 +174,7 @@ impl Run<'_> {
         if fetched != self.source.refs {
             // Either the source has moved on, or git passed over some refs: it does so for a
             // shallow source, and for names that the file system cannot tell apart.
-            let again = list(self.shared, self.remotes(), url)?.refs;
+            let again = list(self.shared, url)?.refs;
             let passed_over = (self.source.refs.iter()).filter(|(name, id)| {
                 again.get(*name) == Some(id) && fetched.get(*name) != Some(id)
             });
@@ -227,12 +214,8 @@ impl Run<'_> {
 
 /// The queue lets one run in at a time, but a killed run's git may still be at work.
 pub(crate) fn lock_relay(shared: &Shared, repo_id: &str) -> Result<FileLock> {
-    lock_relay_unless(&shared.options.remotes.cancel, shared, repo_id)
-}
-
-fn lock_relay_unless(cancel: &Cancel, shared: &Shared, repo_id: &str) -> Result<FileLock> {
-    let path = shared.state.file(format!("sync/locks/{repo_id}"))?;
-    FileLock::acquire_within(&path, shared.options.remotes.timeouts.stall, cancel)?
+    let (file, remotes) = (shared.relay_lock_file(repo_id)?, &shared.options.remotes);
+    FileLock::acquire_within(&file, remotes.timeouts.stall, &remotes.cancel)?
         .ok_or_else(|| Error::NotReady(say("relay_busy")))
 }
 
@@ -262,8 +245,8 @@ fn relay_folder(shared: &Shared, repo: &RepoRow) -> Result<PathBuf> {
     })
 }
 
-fn list(shared: &Shared, remotes: &Remotes, url: &RemoteUrl) -> Result<Listing, MirrorError> {
-    remotes.list(url, shared.state.path())
+fn list(shared: &Shared, url: &RemoteUrl) -> Result<Listing, MirrorError> {
+    shared.options.remotes.list(url, shared.state.path())
 }
 
 fn side_by_side<In: Send, Out: Send>(

@@ -79,7 +79,7 @@ impl Mirrors {
         let lock = lock_relay(shared, &id)?;
         let (repo, consent) =
             (shared.db).read(|db| Ok((repos::find(db, &id)?, shared.consent(db)?)))?;
-        let (url, source, pairs) = survey(shared, &shared.options.remotes, &repo, &consent)?;
+        let (url, source, pairs) = survey(shared, &repo, &consent)?;
         let sample = sample(&source, &pairs)?;
         let scratch = shared.state.folder("sync/previews")?.join(&id);
         let folder = existing_relay(shared, &repo)?.unwrap_or_else(|| scratch.clone());

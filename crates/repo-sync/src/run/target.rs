@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use gitward_core_git::mirror::{
-    Ancestry, BString, Listing, MirrorError, PushReport, RefMap, RefUpdate, Remotes,
+    Ancestry, BString, Listing, MirrorError, PushReport, RefMap, RefUpdate,
 };
 
 use super::report::Findings;
@@ -29,7 +29,7 @@ impl<'a> Pair<'a> {
     /// Asks the target for its refs, if it may be contacted. Changes nothing.
     pub fn survey(
         shared: &Shared,
-        remotes: &Remotes,
+
         repo: &RepoRow,
         target: &'a TargetRow,
         consent: &Consent,
@@ -38,7 +38,7 @@ impl<'a> Pair<'a> {
             return Err(Error::NotReady(message));
         }
         registry::check_target(repo, &target.url)?;
-        let listing = match list(shared, remotes, &target.url) {
+        let listing = match list(shared, &target.url) {
             Err(MirrorError::Missing(path)) if target.used => {
                 return Err(Error::NotReady(
                     say("target_vanished").with("path", path.display()),
@@ -176,7 +176,7 @@ impl<'a> Pair<'a> {
         }
         by_folded.retain(|_, names| names.len() > 1);
         if !by_folded.is_empty() {
-            let now = list(run.shared, run.remotes(), &self.target.url)?.refs;
+            let now = list(run.shared, &self.target.url)?.refs;
             by_folded.retain(|_, names| {
                 names
                     .iter()
@@ -202,11 +202,8 @@ impl<'a> Pair<'a> {
         if let (Some(_), Some(folder)) = (head, self.target.url.folder())
             && run.source.head.as_ref().is_some_and(in_source)
         {
-            let target = run
-                .remotes()
-                .engine
-                .open(&folder)
-                .map_err(MirrorError::from)?;
+            let engine = &run.shared.options.remotes.engine;
+            let target = engine.open(&folder).map_err(MirrorError::from)?;
             return Ok(head.filter(|_| target.location().root.is_some()));
         }
         Ok(head)
