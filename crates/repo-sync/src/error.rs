@@ -1,3 +1,5 @@
+//! Why a request was not carried out, in any language.
+
 use gitward_client_config::Error as ClientError;
 use gitward_core_git::git_program::GitError;
 use gitward_core_git::mirror::{LfsError, MirrorError};

@@ -23,12 +23,11 @@ impl Mirrors {
         self.shared.db.read(|db| {
             let mut names = Vec::new();
             for repo in repos::visible(db)? {
-                let mut urls = (repo.targets.iter().map(|target| &target.url)).chain(&repo.source);
                 let mut uses_lfs = repo.relay.as_deref().is_some_and(Relay::holds_lfs);
                 for target in &repo.targets {
                     uses_lfs |= db::agreements::is_lfs_pending(db, target.id)?;
                 }
-                if uses_lfs && urls.any(|url| url.address().is_some()) {
+                if uses_lfs && repo.urls().any(|url| url.address().is_some()) {
                     names.push(repo.name.clone());
                 }
             }

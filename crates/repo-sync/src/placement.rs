@@ -106,13 +106,9 @@ fn places(repo: &RepoRow, all: &[RepoRow], base: &Path) -> impl Iterator<Item = 
     let spare = (2..).map(|number| base.join(RELAYS).join(format!("{}-{number}", repo.id)));
     let is_claimed = |place: &PathBuf| {
         all.iter().any(|other| {
-            let urls = other
-                .targets
-                .iter()
-                .map(|target| &target.url)
-                .chain(&other.source);
+            let mut folders = other.urls().filter_map(|url| url.folder());
             (other.id != repo.id && other.relay.as_ref() == Some(place))
-                || (urls.filter_map(|url| url.folder())).any(|folder| folder.starts_with(place))
+                || folders.any(|folder| folder.starts_with(place))
         })
     };
     [base.join(&repo.name), base.join(RELAYS).join(&repo.name)]

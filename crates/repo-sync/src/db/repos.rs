@@ -26,6 +26,11 @@ pub(crate) struct RepoRow {
 }
 
 impl RepoRow {
+    /// Those of its targets, and that of its source.
+    pub fn urls(&self) -> impl Iterator<Item = &RemoteUrl> {
+        (self.targets.iter().map(|target| &target.url)).chain(&self.source)
+    }
+
     /// What keeps it from being synced, if anything.
     pub fn lack(&self) -> Option<Message> {
         (self.source.is_none() || self.targets.is_empty())

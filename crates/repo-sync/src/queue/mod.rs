@@ -241,8 +241,10 @@ fn choose<'a>(db: &Connection, request: &'a SyncRepos) -> Result<(Vec<RepoRow>, 
 }
 
 fn job_for(repo: &RepoRow, operator: &str, overwrite: bool) -> Job {
-    let urls = (repo.targets.iter().map(|target| &target.url)).chain(&repo.source);
-    let hosts: BTreeSet<_> = urls.filter_map(|url| Some(&url.address()?.host)).collect();
+    let hosts: BTreeSet<_> = repo
+        .urls()
+        .filter_map(|url| Some(&url.address()?.host))
+        .collect();
     Job {
         repo_id: repo.id.clone(),
         operator: operator.to_owned(),
