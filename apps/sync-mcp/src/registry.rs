@@ -1,14 +1,12 @@
 //! Commands that change what is mirrored.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use gitward_cli_kit::{Failure, print_line, print_note, visible};
 use gitward_repo_sync::{AddRepo, Discover, Message, Mirrors, NamedUrl, UpdateRepo, say};
 
 use crate::PERSON;
-use crate::words::{failure, language, tell, text};
+use crate::words::{failure, language, tell};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -153,23 +151,9 @@ fn discover(mirrors: &Mirrors, request: &Discover) -> Result<(), Failure> {
     tell_registered(&found.added, found.message())
 }
 
-/// More than an import takes, even in UTF-16. It refuses what was cut off here as too large.
-const MOST_READ: u64 = 33 << 20;
-
 fn import(mirrors: &Mirrors, file: &Path) -> Result<(), Failure> {
-    let mut bytes = Vec::new();
-    let read = File::open(file).and_then(|opened| opened.take(MOST_READ).read_to_end(&mut bytes));
-    read.map_err(|reason| {
-        let message = say("file_unreadable").with("path", file.display());
-        Failure::new(text(message.with("reason", reason)))
-    })?;
-    // PowerShell's `>` saves UTF-16, which this tells by its byte order mark.
-    let (saved, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged && (bytes.len() as u64) < MOST_READ {
-        return Err(Failure::new(text(say("file_not_unicode"))));
-    }
     let imported = mirrors
-        .import(&saved, PERSON, language())
+        .import_file(file, PERSON, language())
         .map_err(failure)?;
     tell_registered(&imported.added, imported.message())
 }

@@ -1,6 +1,9 @@
 //! The registry as a JSON file, without credentials.
 
 use std::collections::HashSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
 use jsonc_parser::ast::Value;
 use jsonc_parser::common::Ranged;
@@ -16,6 +19,8 @@ use crate::{Error, Language, Message, Mirrors, NamedUrl, Operator, Result, say};
 
 const VERSION: &str = "1";
 const LARGEST_MIB: usize = 16;
+/// More than an import takes, even in UTF-16, so what is cut off here is refused as too large.
+const MOST_READ: usize = (2 * LARGEST_MIB + 1) << 20;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
@@ -66,6 +71,28 @@ impl Mirrors {
         });
         let file = serde_json::json!({"version": 1, "repos": Vec::from_iter(entries)});
         Ok(format!("{file:#}\n"))
+    }
+
+    /// [`import`](Self::import)s a file that is in UTF-8, or in UTF-16 with a byte order mark, as
+    /// PowerShell's `>` saves it.
+    pub fn import_file<'a>(
+        &self,
+        file: &Path,
+        operator: impl Into<Operator<'a>>,
+        language: Language,
+    ) -> Result<Imported> {
+        let mut bytes = Vec::new();
+        let read =
+            File::open(file).and_then(|it| it.take(MOST_READ as u64).read_to_end(&mut bytes));
+        read.map_err(|reason| {
+            let message = say("file_unreadable").with("path", file.display());
+            Error::Invalid(message.with("reason", reason))
+        })?;
+        let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+        if is_damaged && bytes.len() < MOST_READ {
+            return Err(Error::Invalid(say("file_not_unicode")));
+        }
+        self.import(&text, operator, language)
     }
 
     /// Registers every repository in `text` as [`add`](Self::add) would, or none if one is bad.
