@@ -117,14 +117,14 @@ impl Workspace {
         // With no buffer, what is sent has been heard.
         let (sender, progress) = mpsc::sync_channel(0);
         let (workspace, planned) = (self.with_cancel(&stop), plan.clone());
-        self.hook_threads.add(std::thread::spawn(move || {
+        self.in_background(move || {
             let result = workspace.set_up(&planned, initiator, &sender);
             let unheard = sender.send(Progress::Finished(result));
             if let Err(SendError(Progress::Finished(Err(error)))) = unheard {
                 let branch = Some(planned.branch.as_str());
                 workspace.report_late_failure("Creating", &planned.path, branch, &error);
             }
-        }));
+        })?;
         self.follow(&plan, &progress, &stop, deadline)
     }
 

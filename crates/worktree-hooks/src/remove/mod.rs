@@ -4,7 +4,6 @@ mod refusal;
 
 use std::path::Path;
 use std::sync::{Arc, mpsc};
-use std::thread;
 use std::time::Instant;
 
 use gitward_core_git::change::{Lock, LockScope};
@@ -17,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use refusal::RemovalError;
 
 use crate::hooks::run::HookReport;
-use crate::hooks::{Event, HookError, RepoFile, Runs, Trigger};
+use crate::hooks::{Event, RepoFile, Runs, Trigger};
 use crate::trash::Entry;
 use crate::{Caller, Error, Result, Workspace};
 
@@ -287,13 +286,6 @@ impl Workspace {
             repo_file: repo_file.unwrap_or(RepoFile::None),
             skip: None,
         })
-    }
-
-    /// [`wait_for_hooks`](Self::wait_for_hooks) waits for this work too.
-    fn in_background(&self, work: impl FnOnce() + Send + 'static) -> Result<()> {
-        let thread = thread::Builder::new().spawn(work);
-        self.hook_threads.add(thread.map_err(HookError::NoThread)?);
-        Ok(())
     }
 }
 

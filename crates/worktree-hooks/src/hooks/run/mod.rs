@@ -15,7 +15,6 @@ mod schedule;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::thread;
 
 use gitward_core_git::printed_folder;
 use gitward_host::shell_word;
@@ -25,7 +24,7 @@ pub use manual::{RanHook, RunHookRequest, RunHookStatus};
 pub(crate) use progress::{HookThreads, Runs};
 pub use report::{HookReport, HookRun, RunStatus};
 
-use super::{ExecutionTarget, Hook, HookError, RepoFile, Trigger};
+use super::{ExecutionTarget, Hook, RepoFile, Trigger};
 use crate::switch::Switch;
 use crate::{Result, Workspace};
 use environment::Environment;
@@ -135,8 +134,7 @@ impl Workspace {
             cancel: self.cancel.clone(),
         };
         let schedule = Schedule::new(jobs, log, batch, progress);
-        let thread = thread::Builder::new().spawn(|| schedule.run());
-        self.hook_threads.add(thread.map_err(HookError::NoThread)?);
+        self.in_background(|| schedule.run())?;
         Ok(runs)
     }
 }

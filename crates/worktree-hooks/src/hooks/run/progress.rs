@@ -1,7 +1,7 @@
 //! The handle on hooks that have been set off.
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use gitward_host::Cancel;
@@ -88,7 +88,7 @@ fn all_over(reports: &[HookReport]) -> bool {
 pub(crate) struct HookThreads(Arc<Mutex<Vec<JoinHandle<()>>>>);
 
 impl HookThreads {
-    pub(crate) fn add(&self, thread: JoinHandle<()>) {
+    fn add(&self, thread: JoinHandle<()>) {
         let mut threads = self.0.lock();
         threads.retain(|thread| !thread.is_finished());
         threads.push(thread);
@@ -100,6 +100,13 @@ impl HookThreads {
 }
 
 impl Workspace {
+    /// Gives `work` a thread, which [`wait_for_hooks`](Self::wait_for_hooks) waits for.
+    pub(crate) fn in_background(&self, work: impl FnOnce() + Send + 'static) -> Result<()> {
+        let thread = thread::Builder::new().spawn(work);
+        self.hook_threads.add(thread.map_err(HookError::NoThread)?);
+        Ok(())
+    }
+
     /// Waits for every hook that this workspace or a clone of it has set off. Call it before the
     /// process exits: after that, no hook is started, timed or logged any more.
     pub fn wait_for_hooks(&self) {
