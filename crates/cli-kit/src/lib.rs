@@ -72,7 +72,6 @@ pub use gitward_host::{Language, visible, visible_lines};
 pub use keyboard::{Key, Keyboard, Keystroke, on_termination};
 pub use listing::{Listing, table};
 pub use output::{print_json, print_line, print_note};
-
 use phrase::phrase;
 pub use service::Service;
 pub use text::{Screen, diff_rows, wrap};
