@@ -15,7 +15,7 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let mut tests = cargo();
     tests.env(gitward_testkit::STRESS, "1");
-    tests.args(["test", "--release", "--workspace", "--all-features"]);
+    tests.args(["test", "--profile=stress", "--workspace", "--all-features"]);
     tests.args(["--test", "it", "--no-fail-fast", "--"]);
     tests.args(["--test-threads=1", "--nocapture"]);
     cargo::run(tests.arg(format!("stress::{}", options.topic)))
