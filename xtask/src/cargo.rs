@@ -19,6 +19,14 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// What `command` prints; it must succeed.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed");
+    Ok(String::from_utf8(output.stdout)?)
+}
+
 /// Runs this chore again, in a release build.
 pub fn rerun_optimised() -> Result<()> {
     let xtask = build_release("xtask", "--bin", "xtask")?;
@@ -27,13 +35,14 @@ pub fn rerun_optimised() -> Result<()> {
 
 /// Builds one `--bin` or `--example` of an app with optimisations, and returns its file.
 pub fn build_release(app: &str, sort: &str, name: &str) -> Result<PathBuf> {
-    let output = cargo()
-        .args(["build", "--release", "--package", app, sort, name])
-        .arg("--message-format=json-render-diagnostics")
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(output.status.success(), "cannot build {name}");
-    Message::parse_stream(output.stdout.as_slice())
+    build(&["--release", "--package", app, sort, name], name)
+}
+
+/// Runs `cargo build` with `arguments`, and returns the file of the program `name`.
+pub fn build(arguments: &[&str], name: &str) -> Result<PathBuf> {
+    let format = "--message-format=json-render-diagnostics";
+    let messages = output(cargo().args(["build", format]).args(arguments))?;
+    Message::parse_stream(messages.as_bytes())
         .find_map(|message| match message {
             Ok(Message::CompilerArtifact(built)) if built.target.name == name => built.executable,
             _ => None,

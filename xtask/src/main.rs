@@ -9,6 +9,7 @@
 mod bench;
 mod cargo;
 mod compare;
+mod dist;
 mod stress;
 mod subject;
 mod test;
@@ -28,6 +29,8 @@ enum Chore {
     Compare(compare::Options),
     /// Time every read tool beside git and the peers.
     Bench(bench::Options),
+    /// Build a release: the archive, the MCPB bundles, checksums and registry entries.
+    Dist(dist::Options),
 }
 
 fn main() -> Result<()> {
@@ -35,6 +38,7 @@ fn main() -> Result<()> {
         Chore::Test => test::run(),
         Chore::Stress(options) => stress::run(&options),
         Chore::Compare(options) => compare::run(&options),
+        Chore::Dist(options) => dist::run(&options),
         // The client's own work is part of every time, and git's is optimised.
         Chore::Bench(_) if cfg!(debug_assertions) => cargo::rerun_optimised(),
         Chore::Bench(options) => bench::run(&options),

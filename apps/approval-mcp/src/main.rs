@@ -17,7 +17,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use gitward_change_approval::Error;
 use gitward_change_approval::tools::change_tools;
-use gitward_cli_kit::{Call, Completions, Failure, finish, parse_arguments};
+use gitward_cli_kit::{Call, Completions, Failure, ManPages, finish, parse_arguments};
 use gitward_core_git::tools::read_tools;
 use gitward_core_git::{Access, Engine, EngineOptions, Repo};
 use gitward_mcp_protocol::{CallContext, Server, ToolSet};
@@ -71,6 +71,7 @@ enum Command {
         more: Vec<PathBuf>,
     },
     Completions(Completions),
+    ManPages(ManPages),
 }
 
 fn main() -> ExitCode {
@@ -100,6 +101,7 @@ fn run(cli: Cli) -> Result<(), Failure> {
             call.run(&tools(&allowed, one_question())?, CallContext::default())
         }
         Some(Command::Completions(completions)) => completions.run::<Cli>(),
+        Some(Command::ManPages(pages)) => pages.run::<Cli>(),
     }
 }
 

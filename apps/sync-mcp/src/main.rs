@@ -16,7 +16,7 @@ mod words;
 use std::process::ExitCode;
 
 use clap::Parser;
-use gitward_cli_kit::{Completions, Failure, finish, on_termination};
+use gitward_cli_kit::{Completions, Failure, ManPages, finish, on_termination};
 use gitward_host::Cancel;
 use gitward_repo_sync::{Mirrors, Operator, Options};
 use gitward_store::StateDir;
@@ -46,6 +46,7 @@ enum Cli {
     #[command(flatten)]
     Running(running::Command),
     Completions(Completions),
+    ManPages(ManPages),
 }
 
 fn main() -> ExitCode {
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
         Cli::Running(command) => command.run(),
         Cli::Serving(command) => command.run(),
         Cli::Completions(completions) => completions.run::<Cli>(),
+        Cli::ManPages(pages) => pages.run::<Cli>(),
     })
 }
 

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use gitward_cli_kit::{Completions, Failure, finish, parse_arguments, print_line};
+use gitward_cli_kit::{Completions, Failure, ManPages, finish, parse_arguments, print_line};
 use gitward_worktree_hooks::{InteractiveShell, Workspace, shell_init};
 
 /// Gives each coding agent its own worktree of a git repository.
@@ -40,6 +40,7 @@ enum Command {
         shell: InteractiveShell,
     },
     Completions(Completions),
+    ManPages(ManPages),
 }
 
 #[derive(Subcommand)]
@@ -67,6 +68,7 @@ fn main() -> ExitCode {
         Command::Running(command) => command.run(&folder),
         Command::ShellInit { shell } => print_line(shell_init(shell).trim_end()),
         Command::Completions(completions) => completions.run::<Cli>(),
+        Command::ManPages(pages) => pages.run::<Cli>(),
     })
 }
 

@@ -1,8 +1,8 @@
 //! What the gitward command lines share.
 //!
-//! [`Call`], [`Connect`], [`Disconnect`], [`Config`] and [`Completions`] are subcommands to put in a
-//! clap enum. A `main` returns through [`finish`], which prints a [`Failure`] with its hint and picks
-//! the exit code. Output goes through [`print_line`], for which a closed pipe is no error.
+//! [`Call`], [`Connect`], [`Disconnect`], [`Config`], [`Completions`] and [`ManPages`] are subcommands
+//! to put in a clap enum. A `main` returns through [`finish`], which prints a [`Failure`] with its hint
+//! and picks the exit code. Output goes through [`print_line`], for which a closed pipe is no error.
 //!
 //! A [`Listing`] prints a table or JSON. A [`Person`] confirms what widens an agent's reach.
 //! [`Keyboard`], [`wrap`] and [`diff_rows`] are for prompts that show untrusted text and take one key.
@@ -49,6 +49,7 @@ mod failure;
 mod heap;
 mod keyboard;
 mod listing;
+mod man_pages;
 mod open;
 mod output;
 mod phrase;
@@ -71,6 +72,7 @@ pub use failure::{Failure, finish};
 pub use gitward_host::{Language, visible, visible_lines};
 pub use keyboard::{Key, Keyboard, Keystroke, on_termination};
 pub use listing::{Listing, table};
+pub use man_pages::ManPages;
 pub use output::{print_json, print_line, print_note};
 use phrase::phrase;
 pub use service::Service;

@@ -4,6 +4,8 @@
 
 mod architecture;
 #[cfg(unix)]
+mod dist;
+#[cfg(unix)]
 mod fixture;
 #[cfg(unix)]
 mod judges;
