@@ -1,6 +1,6 @@
 //! Serving agents, and what they are let in with.
 
-use gitward_cli_kit::{Call, Failure, Person, print_line};
+use gitward_cli_kit::{Call, Failure, Person, print_line, print_note};
 use gitward_mcp_protocol::{CallContext, Server};
 use gitward_repo_sync::tools::{key_gate, tools};
 use gitward_repo_sync::{Error, Mirrors, Options, TargetPrefix, api_key, say};
@@ -75,7 +75,11 @@ fn print_key(regenerate: bool) -> Result<(), Failure> {
     } else {
         key.reveal()
     };
-    print_line(value.map_err(failure)?)
+    print_line(value.map_err(failure)?)?;
+    if regenerate {
+        print_note(text(say("key_regenerated")));
+    }
+    Ok(())
 }
 
 fn allow_target(prefix: &TargetPrefix) -> Result<(), Failure> {

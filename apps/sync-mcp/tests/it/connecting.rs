@@ -30,7 +30,10 @@ fn every_clients_entry_reaches_the_server() {
 fn connecting_again_brings_a_new_key_and_the_persons_language() {
     let source = TestRepo::base();
     stdout(&source, &["connect", "codex"]);
-    let key = stdout(&source, &["key", "--regenerate"]);
+    let regenerated = command(&source, &["key", "--regenerate"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&regenerated.stderr).contains("sync-mcp connect"));
+    let key = stdout(&source, &["key"]);
+    assert_eq!(regenerated.stdout.trim_ascii(), key.trim().as_bytes());
     let output = (command(&source, &["connect", "codex"]).env("GIT_REPO_SYNC_LANG", "zh")).output();
     let said = String::from_utf8(output.unwrap().stdout).unwrap();
     assert!(said.contains("写入") && !said.contains(&key), "{said}");
