@@ -71,6 +71,12 @@ pub enum Error {
     /// One of the repository's configuration files is too large to be parsed.
     #[error("this repository's git configuration is larger than 4 MiB")]
     ConfigTooLarge,
+    /// A list of commits for blame to ignore holds something else.
+    #[error("line {line} of the file that blame.ignoreRevsFile names is not a full commit id")]
+    BadIgnoreList {
+        /// The line, counted from 1.
+        line: usize,
+    },
     /// The operating system refused a read.
     #[error("cannot read {}: {source}", path.display())]
     Io {
@@ -97,7 +103,7 @@ impl Error {
             Self::FileTooLarge(_) => "too_large",
             Self::MissingObject(_) => "missing_object",
             Self::Corrupt { .. } => "corrupt_repository",
-            Self::BadConfig | Self::ConfigTooLarge => "bad_config",
+            Self::BadConfig | Self::ConfigTooLarge | Self::BadIgnoreList { .. } => "bad_config",
             Self::Io { .. } => "io_error",
             Self::Cancelled => "cancelled",
         }
@@ -126,6 +132,7 @@ impl Error {
             Self::Corrupt { .. } => "Run `git fsck` to see what is damaged.",
             Self::BadConfig => "Run `git config --list` there to see the faulty line.",
             Self::ConfigTooLarge => "Shorten it with `git config --local --edit`.",
+            Self::BadIgnoreList { .. } => "Write the whole id there, or start the line with #.",
             Self::Io { .. } => "Check that it exists and that this user may read it.",
             Self::Cancelled => "Call again, with a narrower question if this one took too long.",
         }

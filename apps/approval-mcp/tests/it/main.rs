@@ -10,6 +10,7 @@ mod command_line;
 mod connecting;
 #[cfg(unix)]
 mod console;
+mod ignored_commits;
 #[cfg(unix)]
 mod launching;
 mod never_stale;

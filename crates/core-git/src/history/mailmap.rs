@@ -1,8 +1,6 @@
 //! The names and addresses that `.mailmap` gives to authors.
 
 use std::borrow::Cow;
-use std::io::Read;
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,12 +8,10 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 
+use super::listing::{read_listing, without_mark};
 use crate::cache::Fact;
 use crate::objects::Signature;
 use crate::{Repo, Result};
-
-/// No more than this is read of a mailmap.
-const LARGEST_MAILMAP: u64 = 16 << 20;
 
 /// What to show instead. An empty part stays as it is.
 #[derive(Default)]
@@ -98,7 +94,8 @@ impl Fact for Mailmap {
 }
 
 impl Repo {
-    /// The mailmap in force. Its files are read every time, and parsed once for each content.
+    /// The mailmap in force. Its files are read every time, and parsed once for each content. Like
+    /// git, it carries on without one that cannot be read.
     pub(crate) fn mailmap(&self) -> Result<Arc<Mailmap>> {
         let in_worktree = (self.location.root.as_ref())
             .map(|root| root.join(".mailmap"))
@@ -109,9 +106,9 @@ impl Repo {
                 !self.config.is_set_by_repository("mailmap.file") || self.fence().encloses(file)
             });
         let texts = [
-            in_worktree.as_deref().and_then(read_file),
+            in_worktree.as_deref().and_then(read_listing),
             self.mailmap_blob(),
-            configured.as_deref().and_then(read_file),
+            configured.as_deref().and_then(read_listing),
         ]
         .map(Option::unwrap_or_default);
         let key = self.objects.key_of(&texts.each_ref().map(Vec::as_slice));
@@ -119,7 +116,6 @@ impl Repo {
             let rules = HashMap::default();
             let mut mailmap = Mailmap { key, rules };
             for text in &texts {
-                let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
                 for line in text.lines().filter(|line| !line.starts_with(b"#")) {
                     mailmap.add_line(line);
                 }
@@ -134,15 +130,6 @@ impl Repo {
             None if self.location.root.is_some() => return None,
             None => self.resolve_as("HEAD:.mailmap", Kind::Blob).ok()?,
         };
-        Some(self.objects.blob(id).ok()?.0.clone())
+        Some(without_mark(&self.objects.blob(id).ok()?.0).to_vec())
     }
-}
-
-/// Like git, carries on without a mailmap that cannot be read.
-fn read_file(path: &Path) -> Option<Vec<u8>> {
-    let size = path.metadata().ok().filter(|found| found.is_file())?.len();
-    let mut content = Vec::with_capacity(size.min(LARGEST_MAILMAP) as usize);
-    let file = std::fs::File::open(path).ok()?;
-    file.take(LARGEST_MAILMAP).read_to_end(&mut content).ok()?;
-    Some(content)
 }

@@ -11,6 +11,7 @@ mod dates;
 mod graph;
 mod line_history;
 mod line_range;
+mod listing;
 mod log;
 mod mailmap;
 mod order;

@@ -112,6 +112,12 @@ impl Config {
         self.string(key).map(|value| expand(&value))
     }
 
+    /// Each value of a path that can be set several times.
+    pub fn paths(&self, key: &str) -> Vec<PathBuf> {
+        let values = self.file.strings(key).unwrap_or_default();
+        values.iter().map(|value| expand(value)).collect()
+    }
+
     /// Whether the value in force for `key` comes from the repository rather than from the user.
     pub fn is_set_by_repository(&self, key: &str) -> bool {
         (self.file.raw_value_with_section_filter(key, |_| true)).is_ok_and(|(_, section)| {

@@ -1,5 +1,8 @@
 //! Which commit last changed each line of a file.
 
+mod ignored;
+mod likeness;
+mod lookalikes;
 mod spans;
 mod trace;
 mod work_tree;
@@ -65,7 +68,8 @@ pub struct BlameHunk {
 }
 
 impl Repo {
-    /// Blames lines as `git blame` does, following the file across renames.
+    /// Blames lines as `git blame` does, following the file across renames and passing over the
+    /// commits in `blame.ignoreRevsFile`.
     pub fn blame(&self, request: &BlameRequest) -> Result<Blame> {
         let path = self.path(&request.path)?;
         let revision = match (request.revision.as_deref(), &self.location.root) {
@@ -83,7 +87,7 @@ impl Repo {
         let content = self.objects.blob(version.entry.id)?;
         let lines: Vec<_> = content.0.lines_with_terminator().collect();
         let wanted = wanted_lines(request, lines.len())?;
-        let mut trace = Trace::new(self);
+        let mut trace = Trace::new(self)?;
         let commit = self.objects.graph.number(id);
         trace.suspect(commit, version, Span::whole(&wanted))?;
         self.present(&lines, wanted, trace)

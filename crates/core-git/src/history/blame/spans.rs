@@ -22,6 +22,15 @@ impl Span {
             len: lines.end - lines.start,
         }))
     }
+
+    /// One span for each of its lines.
+    pub fn lines(self) -> impl Iterator<Item = Self> {
+        (0..self.len).map(move |line| Self {
+            at: self.at + line,
+            shown_at: self.shown_at + line,
+            len: 1,
+        })
+    }
 }
 
 /// Takes out of `spans` the lines that `hunks` leave alone, and returns them as the old side of the

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use gix::ObjectId;
 use smallvec::SmallVec;
 
+use super::lookalikes::take_lookalikes;
 use super::spans::{Span, take_unchanged};
 use crate::cache::Fact;
 use crate::diff::is_same_type;
@@ -37,19 +38,21 @@ impl Fact for Changes {
 pub(super) struct Trace<'repo> {
     repo: &'repo Repo,
     indent_heuristic: bool,
+    ignored: HashSet<ObjectId>,
     /// Going newest first lets lines that took different sides of a merge travel on together.
     queue: DateQueue,
     suspects: HashMap<Number, SmallVec<[Suspect; 1]>>,
 }
 
 impl<'repo> Trace<'repo> {
-    pub fn new(repo: &'repo Repo) -> Self {
-        Self {
+    pub fn new(repo: &'repo Repo) -> Result<Self> {
+        Ok(Self {
             repo,
+            ignored: repo.ignored_commits()?,
             indent_heuristic: repo.config.boolean("diff.indentHeuristic") != Some(false),
             queue: DateQueue::default(),
             suspects: HashMap::default(),
-        }
+        })
     }
 
     /// Puts lines of the file `version` in `commit` up for examination.
@@ -76,7 +79,10 @@ impl<'repo> Trace<'repo> {
             for Suspect { version, spans } in self.suspects.remove(&commit).unwrap_or_default() {
                 let forebears = self.forebears(commit, &version)?;
                 let (objects, id) = (&self.repo.objects, version.entry.id);
-                let own = self.hand_over(spans, id, forebears, || objects.blob(id))?;
+                let mut own = self.hand_over(spans, id, &forebears, || objects.blob(id))?;
+                if !self.ignored.is_empty() && self.ignored.contains(&objects.graph.id(commit)) {
+                    self.see_through(&mut own, id, forebears)?;
+                }
                 blamed.extend(own.into_iter().map(|span| (commit, span)));
             }
         }
@@ -88,12 +94,12 @@ impl<'repo> Trace<'repo> {
         &mut self,
         mut spans: Vec<Span>,
         blob: ObjectId,
-        forebears: Forebears,
+        forebears: &Forebears,
         content: impl Fn() -> Result<Arc<Blob>>,
     ) -> Result<Vec<Span>> {
         let identical = (forebears.iter()).position(|(_, old)| is_blob(old.as_ref(), blob));
-        for (position, (parent, old)) in forebears.into_iter().enumerate() {
-            let Some(old) = old.filter(|_| !spans.is_empty()) else {
+        for (position, (parent, old)) in forebears.iter().enumerate() {
+            let Some(old) = old.as_ref().filter(|_| !spans.is_empty()) else {
                 continue;
             };
             let inherited = match identical {
@@ -101,9 +107,32 @@ impl<'repo> Trace<'repo> {
                 Some(_) => continue,
                 None => take_unchanged(&mut spans, &self.changes(old.entry.id, blob, &content)?.0),
             };
-            self.suspect(parent, old, inherited)?;
+            self.suspect(*parent, old.clone(), inherited)?;
         }
         Ok(spans)
+    }
+
+    /// Gives each parent of an ignored commit the changed lines that resemble its own.
+    fn see_through(
+        &mut self,
+        spans: &mut Vec<Span>,
+        blob: ObjectId,
+        forebears: Forebears,
+    ) -> Result<()> {
+        let repo = self.repo;
+        for (parent, old) in forebears {
+            let Some(old) = old.filter(|_| !spans.is_empty()) else {
+                continue;
+            };
+            let (before, after) = (
+                repo.comparable_blob(old.entry.id)?,
+                repo.objects.blob(blob)?,
+            );
+            let changes = self.changes(old.entry.id, blob, || Ok(after.clone()))?;
+            let alike = take_lookalikes(repo, spans, &changes.0, [&before.0, &after.0])?;
+            self.suspect(parent, old, alike)?;
+        }
+        Ok(())
     }
 
     /// Remembered, because a file is often blamed again after an edit.

@@ -31,8 +31,8 @@ impl Repo {
         let lines: Vec<_> = content.0.lines_with_terminator().collect();
         let wanted = wanted_lines(request, lines.len())?;
         let id = blob_id(self.config.hash, &content.0)?;
-        let mut trace = Trace::new(self);
-        trace.hand_over(Span::whole(&wanted), id, forebears, || Ok(content.clone()))?;
+        let mut trace = Trace::new(self)?;
+        trace.hand_over(Span::whole(&wanted), id, &forebears, || Ok(content.clone()))?;
         self.present(&lines, wanted, trace)
     }
 
