@@ -8,8 +8,8 @@ use gitward_core_git::{Location, printed_folder};
 use gitward_host::visible;
 use serde::{Deserialize, Serialize};
 
-/// What happens to a request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// What happens to a request. A wider policy compares as greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Policy {
     /// It is declined.
@@ -75,6 +75,15 @@ impl Scope {
         }
         let root = location.top().to_owned();
         Self::Worktree { repository, root }
+    }
+
+    /// The scope whose policy holds here while this one has none.
+    pub(crate) fn enclosing(&self) -> Option<Self> {
+        match self {
+            Self::Overall => None,
+            Self::Repository(_) => Some(Self::Overall),
+            Self::Worktree { repository, .. } => Some(Self::Repository(repository.clone())),
+        }
     }
 
     /// The repository and worktree as the database names them; empty stands for all.

@@ -78,6 +78,32 @@ impl Records {
     /// Stores a policy. A running app has applied it to its waiting requests when this returns.
     pub fn set_policy(&self, scope: &Scope, policy: Policy) -> Result<()> {
         self.store_policy(scope, policy)?;
+        self.tell_app()
+    }
+
+    /// What [`unset_policy`](Self::unset_policy) would let agents do, if a person has to agree to
+    /// that first.
+    pub fn widening_by_unsetting(&self, place: Place<'_>) -> Result<Option<String>> {
+        let scope = place.scope();
+        if !self.has_own_policy(&scope)? {
+            return Ok(None);
+        }
+        let inherited = scope.enclosing().map(|wider| self.policy(&wider));
+        let inherited = inherited.transpose()?.unwrap_or_default();
+        // The running app's policy may take over instead.
+        let running = self.policy_of_this_run()?.unwrap_or(inherited);
+        self.widening(place, inherited.max(running))
+    }
+
+    /// Removes the policy of exactly `scope`, which then follows the one around it. A running app has
+    /// applied that to its waiting requests when this returns.
+    pub fn unset_policy(&self, scope: &Scope) -> Result<()> {
+        let unset = "DELETE FROM policies WHERE repository = ? AND worktree = ?";
+        self.write_durably(unset, scope.key())?;
+        self.tell_app()
+    }
+
+    fn tell_app(&self) -> Result<()> {
         match AppClient::connect(&self.state).and_then(|app| app.apply_policy()) {
             Err(Error::NotRunning | Error::Disconnected) => Ok(()),
             applied => applied,
@@ -118,13 +144,17 @@ impl Records {
 
     pub(crate) fn store_policy(&self, scope: &Scope, policy: Policy) -> Result<()> {
         let [repository, worktree] = scope.key();
-        let db = self.db.lock();
-        // Unlike the history, a restriction has to outlast a power cut.
-        db.pragma_update(None, "synchronous", "FULL")?;
-        let stored = db.execute(
+        self.write_durably(
             "REPLACE INTO policies (repository, worktree, policy) VALUES (?, ?, ?)",
             params![repository, worktree, policy.name()],
-        );
+        )
+    }
+
+    /// Unlike the history, a restriction has to outlast a power cut.
+    fn write_durably(&self, statement: &str, values: impl Params) -> Result<()> {
+        let db = self.db.lock();
+        db.pragma_update(None, "synchronous", "FULL")?;
+        let stored = db.execute(statement, values);
         db.pragma_update(None, "synchronous", "NORMAL")?;
         Ok(stored.map(drop)?)
     }

@@ -10,6 +10,8 @@ use crate::ui::{self, Tone, Weight};
 use crate::{Done, Fault, Fields, Markup, Page, html, link};
 
 const POLICY: &str = "policy";
+/// Given instead of a policy, to remove one.
+const UNSET: &str = "unset";
 /// Set by the page that has shown what a wider policy grants.
 const AGREED: &str = "agreed";
 
@@ -78,7 +80,12 @@ pub(super) fn store(app: &App, places: &Places, fields: &Fields) -> Result<Done,
         return Ok(Done::new("").then(choice.address("widen")));
     }
     let (place, policy) = (choice.place(), choice.policy);
-    app.records().set_policy(&place.scope(), policy)?;
+    let scope = place.scope();
+    match policy {
+        Some(policy) => app.records().set_policy(&scope, policy)?,
+        None => app.records().unset_policy(&scope)?,
+    }
+    let policy = app.policy(&scope)?;
     let done = Done::new(format!("The policy is now {policy} {place}"));
     Ok(if agreed { done.then("policy") } else { done })
 }
@@ -86,7 +93,8 @@ pub(super) fn store(app: &App, places: &Places, fields: &Fields) -> Result<Done,
 /// A policy for one repository or worktree, or else overall.
 struct Choice {
     repo: Option<Repo>,
-    policy: Policy,
+    /// None removes the stored one.
+    policy: Option<Policy>,
 }
 
 impl Choice {
@@ -95,7 +103,9 @@ impl Choice {
         let is_named = fields.all(FOLDER).any(|folder| !folder.is_empty());
         Ok(Self {
             repo: is_named.then(|| places.named_in(fields)).transpose()?,
-            policy: fields.parse(POLICY)?,
+            policy: (!fields.is_set(UNSET))
+                .then(|| fields.parse(POLICY))
+                .transpose()?,
         })
     }
 
@@ -104,7 +114,10 @@ impl Choice {
     }
 
     fn widening(&self, app: &App) -> Result<Option<String>, Fault> {
-        Ok(app.records().widening(self.place(), self.policy)?)
+        Ok(match self.policy {
+            Some(policy) => app.records().widening(self.place(), policy)?,
+            None => app.records().widening_by_unsetting(self.place())?,
+        })
     }
 
     fn address(&self, name: &str) -> String {
@@ -113,16 +126,15 @@ impl Choice {
     }
 }
 
-fn address(name: &str, folder: &str, policy: Policy) -> String {
-    link(name, [(FOLDER, folder), (POLICY, policy.name())])
+fn address(name: &str, folder: &str, policy: Option<Policy>) -> String {
+    let choice = policy.map_or((UNSET, "yes"), |policy| (POLICY, policy.name()));
+    link(name, [(FOLDER, folder), choice])
 }
 
 fn row(app: &App, repo: &Repo) -> Result<Markup, Fault> {
     let (folder, scope) = (places::name(repo), Scope::of(repo.location()));
-    let source = match (
-        repo.location().is_linked(),
-        app.records().has_own_policy(&scope)?,
-    ) {
+    let has_own = app.records().has_own_policy(&scope)?;
+    let source = match (repo.location().is_linked(), has_own) {
         (true, true) => "A linked worktree with a policy of its own",
         (true, false) => "A linked worktree that follows its repository",
         (false, true) => "A repository with a policy of its own",
@@ -131,7 +143,10 @@ fn row(app: &App, repo: &Repo) -> Result<Markup, Fault> {
     Ok(html! {
         li {
             div { p.title { (visible(&folder)) } p.muted { (source) } }
-            (switch(&folder, app.policy(&scope)?))
+            div.row {
+                @if has_own { (ui::button(&address("policy", &folder, None), "Unset", Weight::Usual)) }
+                (switch(&folder, app.policy(&scope)?))
+            }
         }
     })
 }
@@ -142,7 +157,7 @@ fn switch(folder: &str, current: Policy) -> Markup {
     };
     html! {
         div.choice role="group" aria-label="Policy" {
-            @for policy in Policy::ALL { (ui::form(&address("policy", folder, policy), button(policy))) }
+            @for policy in Policy::ALL { (ui::form(&address("policy", folder, Some(policy)), button(policy))) }
         }
     }
 }

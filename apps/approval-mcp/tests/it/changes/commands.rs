@@ -77,6 +77,28 @@ fn only_a_wider_policy_asks_and_it_applies_at_once() {
 }
 
 #[test]
+fn a_repositorys_policy_can_be_unset_which_asks_if_that_widens_it() {
+    let repo = TestRepo::base();
+    let (show, unset) = (
+        ["policy", "--repo", "."],
+        ["policy", "--repo", ".", "--unset"],
+    );
+    printed(&repo, &["policy", "off", "--repo", "."]);
+    assert_eq!(run(&repo, &unset).status.code(), Some(1));
+    assert_eq!(printed(&repo, &show), "off\n");
+    assert!(answer(&repo, &unset, "y").1);
+    assert_eq!(printed(&repo, &show), "ask\n");
+
+    printed(&repo, &["policy", "ask", "--repo", "."]);
+    printed(&repo, &["policy", "off"]);
+    let allowing = app(&repo, &["--policy", "allow"]);
+    assert_eq!(run(&repo, &unset).status.code(), Some(1));
+    drop(allowing);
+    printed(&repo, &unset);
+    assert_eq!(printed(&repo, &show), "off\n");
+}
+
+#[test]
 fn undo_says_what_it_sets_aside_and_steps_further_back_each_time() {
     let repo = TestRepo::base();
     let (_app, client) = allowing(&repo);

@@ -48,5 +48,10 @@ fn only_a_wider_policy_asks_first_and_each_applies_at_once() {
         browser.review("approval-policy");
         assert_eq!(stored(&["--repo", "../linked"]), "ask\n");
         assert_eq!(stored(&[]), "off\n");
+
+        browser.click_near("A linked worktree with", "Unset");
+        browser.click("Allow that");
+        browser.sees("A linked worktree that follows its repository");
+        assert_eq!(stored(&["--repo", "../linked"]), "allow\n");
     });
 }
