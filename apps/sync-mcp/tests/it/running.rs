@@ -81,6 +81,7 @@ fn autostart_carries_the_schedule_and_the_language() {
         .env("GIT_REPO_SYNC_LANG", "zh");
     let said = String::from_utf8(autostart.output().unwrap().stdout).unwrap();
     assert!(said.contains("下次登录"), "{said}");
+    assert!(said.contains("`sync-mcp app --every 6h`"), "{said}");
     let unit = sandbox
         .home()
         .join(".config/systemd/user/gitward-sync-mcp.service");

@@ -13,6 +13,7 @@ use gitward_host::{Access, Program, visible, write_atomic};
 use gitward_store::StateDir;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::service::quoted;
 use crate::{Failure, Service, phrase, print_line};
 
 /// Stopping a service waits for its running work.
@@ -100,6 +101,8 @@ impl Autostart {
 }
 
 fn turn_on(service: &Service, extras: Extras, is_running: bool) -> io::Result<String> {
+    let mut by_hand = vec![service.subcommand.to_owned()];
+    by_hand.extend(extras.args.iter().map(|arg| quoted(arg)));
     let job = Job::new(service, extras)?;
     let (file, text) = (MANAGER.file(&job.name)?, MANAGER.describe(&job));
     let is_changed = fs::read_to_string(&file).ok().as_ref() != Some(&text);
@@ -114,7 +117,7 @@ fn turn_on(service: &Service, extras: Extras, is_running: bool) -> io::Result<St
     if is_running && is_changed {
         MANAGER.restart(&job.name, &file);
     }
-    let (path, start) = (file.display(), service.command(service.subcommand));
+    let (path, start) = (file.display(), service.command(&by_hand.join(" ")));
     Ok(if is_running {
         phrase!(
             service.language,
