@@ -274,6 +274,17 @@ fn a_folder_with_a_longer_name_is_not_allowed() {
 }
 
 #[test]
+fn the_only_repository_is_refused_for_its_alternates_without_being_named() {
+    let lender = TestRepo::base();
+    lender.git(&["clone", "--quiet", "--shared", ".", "../borrower"]);
+    let borrower = TestRepo::at(lender.sandbox(), lender.sandbox().root().join("borrower"));
+    assert_eq!(
+        refusal(&serve(&borrower), "ffgit_log", json!({})),
+        "not_allowed"
+    );
+}
+
+#[test]
 fn a_bad_limit_or_date_is_named() {
     let repo = TestRepo::base();
     let client = serve(&repo);

@@ -100,12 +100,20 @@ impl Access {
         };
         for candidate in [Some(Path::new(".")), only_folder].into_iter().flatten() {
             match self.open_path(candidate) {
-                Err(Error::NotAllowed | Error::NotARepository(_)) => {}
+                Err(Error::NotARepository(_)) => {}
+                Err(Error::NotAllowed) if !self.is_in_repository_here(candidate) => {}
                 opened => return opened,
             }
         }
         let folders: Vec<_> = self.folders().iter().map(|f| f.to_string_lossy()).collect();
         let problem = format!("is needed: name a repository in {}", folders.join(" or "));
         Err(Error::invalid("repo_path", problem))
+    }
+
+    /// Whether `path` is in a repository inside the allowed folders. If that one is refused, as for
+    /// borrowing objects from outside, naming it would not help.
+    fn is_in_repository_here(&self, path: &Path) -> bool {
+        let found = resolve_folder(path).map(|folder| Location::discover(&folder));
+        matches!(found, Ok(Ok(location)) if self.allowed.contains(location.top()))
     }
 }
