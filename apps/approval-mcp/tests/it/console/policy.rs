@@ -51,7 +51,10 @@ fn only_a_wider_policy_asks_first_and_each_applies_at_once() {
 
         browser.click_near("A linked worktree with", "Unset");
         browser.click("Allow that");
-        browser.sees("A linked worktree that follows its repository");
+        browser.sees("Repositories and worktrees");
         assert_eq!(stored(&["--repo", "../linked"]), "allow\n");
+        browser.click_near("A repository with a policy", "Unset");
+        browser.sees("A repository that follows the overall policy");
+        assert_eq!(stored(&["--repo", "."]), "off\n");
     });
 }
