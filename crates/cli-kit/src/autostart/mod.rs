@@ -9,11 +9,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{env, fs, io};
 
-use gitward_host::{Access, Program, visible, write_atomic};
+use gitward_host::{Access, Program, shell_word, visible, write_atomic};
 use gitward_store::StateDir;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::service::quoted;
 use crate::{Failure, Service, phrase, print_line};
 
 /// Stopping a service waits for its running work.
@@ -102,7 +101,7 @@ impl Autostart {
 
 fn turn_on(service: &Service, extras: Extras, is_running: bool) -> io::Result<String> {
     let mut by_hand = vec![service.subcommand.to_owned()];
-    by_hand.extend(extras.args.iter().map(|arg| quoted(arg)));
+    by_hand.extend(extras.args.iter().map(|arg| shell_word(arg).into_owned()));
     let job = Job::new(service, extras)?;
     let (file, text) = (MANAGER.file(&job.name)?, MANAGER.describe(&job));
     let is_changed = fs::read_to_string(&file).ok().as_ref() != Some(&text);
