@@ -46,26 +46,26 @@ impl Command {
 }
 
 fn empty(workspace: &Workspace, is_confirmed: bool) -> Result<(), Failure> {
-    let rows = || {
-        workspace
-            .trash()
-            .map(|all| all.iter().map(row).collect::<Vec<_>>())
-    };
-    if !is_confirmed {
-        let shown = rows()?;
+    let deleted = if is_confirmed {
+        workspace.empty_trash()?
+    } else {
+        let shown = workspace.trash()?;
         if shown.is_empty() {
             return print_line(EMPTY);
         }
         let person = Person::needed_to("empty the trash", "Add --yes to do it unattended.")?;
         let question = "Delete these for good, with their uncommitted and ignored files?";
-        person.confirm(format_args!("{}\n{question}", table(HEADER, shown.clone())))?;
-        // An agent may have removed a worktree while the question was open.
-        if rows()? != shown {
+        person.confirm(format_args!(
+            "{}\n{question}",
+            table(HEADER, shown.iter().map(row))
+        ))?;
+        // An agent may have removed another worktree while the question was open.
+        if workspace.trash()? != shown {
             let changed = Failure::new("the trash has changed, so nothing was deleted");
             return Err(changed.hint("Run this again."));
         }
-    }
-    let deleted = workspace.empty_trash()?;
+        workspace.delete_from_trash(|id| shown.iter().any(|it| it.id == id))?
+    };
     print_line(format_args!("Deleted {} for good.", deleted.len()))
 }
 

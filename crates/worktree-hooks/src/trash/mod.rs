@@ -41,9 +41,16 @@ impl Workspace {
     /// Deletes the removed worktrees for good, and returns them. One that is just being removed or
     /// restored is left alone.
     pub fn empty_trash(&self) -> Result<Vec<Trashed>> {
+        self.delete_from_trash(|_| true)
+    }
+
+    /// Like [`empty_trash`](Self::empty_trash), for the ids that `is_chosen` accepts.
+    pub fn delete_from_trash(&self, is_chosen: impl Fn(&str) -> bool) -> Result<Vec<Trashed>> {
         let mut deleted = Vec::new();
         for entry in Entry::all(&self.repo()?)? {
-            if let Some(_turn) = entry.try_lock()? {
+            if is_chosen(&entry.id())
+                && let Some(_turn) = entry.try_lock()?
+            {
                 deleted.extend(entry.describe());
                 entry.delete()?;
             }
