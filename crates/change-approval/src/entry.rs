@@ -19,7 +19,7 @@ pub fn client_entry(allowed: &[PathBuf]) -> Result<Entry> {
 }
 
 /// The folders that an entry allows.
-pub fn allowed_by(entry: &Entry) -> Vec<PathBuf> {
+fn allowed_by(entry: &Entry) -> Vec<PathBuf> {
     let args = entry.launch().into_iter().flat_map(|launch| &launch.args);
     (args.skip_while(|arg| *arg != ALLOW))
         .filter(|arg| *arg != ALLOW)

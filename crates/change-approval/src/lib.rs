@@ -48,7 +48,7 @@ pub mod wording;
 
 pub use app::{App, AppOptions, MOST_OPEN_REQUESTS};
 pub use client::AppClient;
-pub use entry::{ENTRY_NAME, allowed_by, client_entry, default_folders};
+pub use entry::{ENTRY_NAME, client_entry, default_folders};
 pub use error::{Error, Failure, Result};
 pub use policy::{Place, Policy, Scope};
 pub use proposal::Proposal;

@@ -7,7 +7,6 @@
 //! | `card` | A box around one thing, with an `h2` or `h3` |
 //! | `row`, `spread` | Things side by side, wrapping; `spread` puts the last at the far end |
 //! | `stack`, `grid` | Things below each other; in as many columns as fit |
-//! | `scroll` | Around a `table`, so that it fits a narrow window |
 //! | `rows`, `bare` | A `ul` of things, each with its buttons at the far end; one without bullets |
 //! | `whole` | Around a [`diff()`] or [`code`], so that no part scrolls by itself |
 //! | `facts` | A `dl` in two columns |
