@@ -4,31 +4,20 @@ mod registry;
 mod reports;
 mod syncing;
 
-use gitward_mcp_protocol::{CallContext, Tool, ToolError, ToolSet};
+use gitward_mcp_protocol::{CallContext, ToolError, ToolSet};
 use gitward_store::Secret;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Error, Language, Mirrors, Overview, Repo, Summary, catalogue, client_language, say};
+use crate::{
+    Cancel, Error, Language, Mirrors, Overview, Repo, StatusQuery, Summary, catalogue,
+    client_language, say,
+};
 
 /// All the tools, in both languages.
 pub fn tools(mirrors: &Mirrors) -> ToolSet {
-    let tools: [fn(Mirrors) -> Tool; 13] = [
-        reports::list_repos,
-        reports::get_sync_status,
-        registry::discover_repos,
-        registry::add_repo,
-        registry::update_repo,
-        registry::remove_repo,
-        syncing::sync_repo,
-        syncing::sync_repos,
-        syncing::plan_sync,
-        syncing::stop_syncs,
-        reports::list_logs,
-        registry::get_base_dir,
-        registry::set_base_dir,
-    ];
-    ToolSet::from_iter(tools.map(|tool| tool(mirrors.clone())))
+    (reports::tools(mirrors).merge(registry::tools(mirrors)))
+        .merge(syncing::tools(mirrors))
         .translated(|locale, key| catalogue(client_language(locale)).get(key).cloned())
 }
 
@@ -87,14 +76,53 @@ impl Brevity {
     }
 }
 
-fn answer<T>(
-    call: &CallContext,
-    work: impl FnOnce(Language) -> crate::Result<T>,
-) -> Result<T, ToolError> {
-    let language = client_language(call.locale());
-    work(language).map_err(|error| error.in_language(language))
+/// What a tool's work gets besides its arguments.
+struct Asked<'a> {
+    mirrors: &'a Mirrors,
+    operator: &'a str,
+    language: Language,
+    cancel: &'a Cancel,
 }
 
-fn operator(call: &CallContext) -> &str {
-    call.client_name().unwrap_or("mcp")
+impl<'a> Asked<'a> {
+    /// Does `work` for this call, and words its error in the client's language.
+    fn answer<T>(
+        mirrors: &'a Mirrors,
+        call: &'a CallContext,
+        work: impl FnOnce(Self) -> crate::Result<T>,
+    ) -> Result<T, ToolError> {
+        let language = client_language(call.locale());
+        let asked = Self {
+            mirrors,
+            operator: call.client_name().unwrap_or("mcp"),
+            language,
+            cancel: call.cancel(),
+        };
+        work(asked).map_err(|error| error.in_language(language))
+    }
+
+    fn status(&self, query: &StatusQuery) -> crate::Result<Vec<Repo>> {
+        self.mirrors.status(query, self.language, self.cancel)
+    }
+}
+
+/// A handler that does `work`.
+fn on<Request, Answer>(
+    mirrors: &Mirrors,
+    work: fn(Asked<'_>, Request) -> crate::Result<Answer>,
+) -> impl Fn(Request, &CallContext) -> Result<Answer, ToolError> + use<Request, Answer> {
+    let mirrors = mirrors.clone();
+    move |request, call| Asked::answer(&mirrors, call, |asked| work(asked, request))
+}
+
+/// A handler for a tool that lists repositories, or sums them up.
+fn listing<Request>(
+    mirrors: &Mirrors,
+    list: fn(Asked<'_>, &Brevity, Request) -> crate::Result<Vec<Repo>>,
+) -> impl Fn(Brevity, Request, &CallContext) -> Result<Overview, ToolError> + use<Request> {
+    let mirrors = mirrors.clone();
+    move |brevity, request, call| {
+        let repos = Asked::answer(&mirrors, call, |asked| list(asked, &brevity, request))?;
+        Ok(brevity.overview(repos))
+    }
 }
