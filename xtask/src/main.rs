@@ -10,6 +10,7 @@ mod bench;
 mod cargo;
 mod compare;
 mod dist;
+mod docs;
 mod stress;
 mod subject;
 mod test;
@@ -25,6 +26,8 @@ enum Chore {
     Test,
     /// Run the tests of faults, crowds and bad input at full length.
     Stress(stress::Options),
+    /// Write the tool reference in docs/tools.
+    Docs(docs::Options),
     /// Check the answers of approval-mcp against git's, on random questions.
     Compare(compare::Options),
     /// Time every read tool beside git and the peers.
@@ -37,6 +40,7 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test => test::run(),
         Chore::Stress(options) => stress::run(&options),
+        Chore::Docs(options) => docs::run(&options),
         Chore::Compare(options) => compare::run(&options),
         Chore::Dist(options) => dist::run(&options),
         // The client's own work is part of every time, and git's is optimised.

@@ -3,7 +3,7 @@
 use gitward_mcp_protocol::{CallContext, CallError, ToolSet};
 use serde_json::Value;
 
-use crate::{Failure, print_json};
+use crate::{Failure, print_json, print_line};
 
 /// Stands where a client's name would, as in a prompt or a log.
 const CLIENT_NAME: &str = "command line";
@@ -13,19 +13,26 @@ const CLIENT_NAME: &str = "command line";
 #[group(skip)]
 pub struct Call {
     /// The tool's name
-    tool: String,
+    #[arg(required = true)]
+    tool: Option<String>,
     /// Its arguments, as a JSON object
     #[arg(value_name = "JSON")]
     arguments: Option<String>,
+    /// Print every tool's arguments and results instead, as Markdown
+    #[arg(long, conflicts_with = "tool")]
+    reference: bool,
 }
 
 impl Call {
     /// Prints what a client would get. A tool's error goes to stdout too, with exit code 1; an
     /// unknown tool or text that is not a JSON object is wrong usage.
     pub fn run(self, tools: &ToolSet, context: CallContext) -> Result<(), Failure> {
+        let Some(tool) = self.tool.as_deref().filter(|_| !self.reference) else {
+            return print_line(tools.reference().trim_end());
+        };
         let arguments = self.parse_arguments()?;
         let context = context.with_client_name(CLIENT_NAME);
-        let outcome = tools.call(&self.tool, arguments, &context);
+        let outcome = tools.call(tool, arguments, &context);
         context.connection().close();
         match outcome {
             Ok(text) => print_json(&text),

@@ -19,7 +19,8 @@ pub(crate) fn of_arguments<T: JsonSchema>() -> Object {
     root
 }
 
-/// The same reduction for a result type, except that what may be null is marked `nullable`.
+/// The same reduction for a result type, except that what may be null is marked `nullable`, and a
+/// union's members of another type than the first are kept under `otherwise`.
 pub(crate) fn of_result<T: JsonSchema>() -> Object {
     let derived = derive::<T>(SchemaSettings::draft2020_12().for_serialize());
     reduce(derived, Nulls::Mark)
@@ -128,7 +129,15 @@ fn reduce(schema: Value, nulls: Nulls) -> Object {
         reduced.insert(key, value);
     }
     for alternative in alternatives {
-        absorb(&mut reduced, reduce(alternative, nulls));
+        let member = reduce(alternative, nulls);
+        let differs = (reduced.get("type")).is_some_and(|ours| Some(ours) != member.get("type"));
+        if differs && nulls == Nulls::Mark {
+            if let Value::Object(other) = reduced.entry("otherwise").or_insert(json!({})) {
+                absorb(other, member);
+            }
+        } else {
+            absorb(&mut reduced, member);
+        }
     }
     if nullable && nulls == Nulls::Mark {
         reduced.insert("nullable".into(), true.into());

@@ -120,9 +120,9 @@ impl ToolSet {
     }
 
     /// A Markdown section per tool, each under a `##` heading, with its arguments and result fields.
+    /// An index comes first, then the arguments that many tools share. No shape is spelled out twice.
     pub fn reference(&self) -> String {
-        let sections: Vec<String> = self.tools.iter().map(reference::section).collect();
-        sections.join("\n")
+        reference::render(&self.tools)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<&Tool> {

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod architecture;
+mod docs;
 #[cfg(unix)]
 mod dist;
 #[cfg(unix)]

@@ -81,6 +81,33 @@ fn the_reference_shows_arguments_and_results() {
 }
 
 #[test]
+fn the_reference_says_nothing_twice_and_shows_each_side_of_a_union() {
+    #[derive(serde::Deserialize, serde::Serialize, schemars::JsonSchema)]
+    struct Point {
+        /// Across.
+        x: Option<u32>,
+        y: Option<u32>,
+        /// Such as <unnamed> or `a|*`.
+        name: Option<String>,
+    }
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    #[serde(untagged)]
+    enum Found {
+        All(Vec<Point>),
+        Count { total: usize },
+    }
+    let find = |name| {
+        declare(name).handler(|point: Point, _| {
+            Ok::<_, ToolError>(match point.x {
+                Some(_) => Found::All(vec![point]),
+                None => Found::Count { total: 0 },
+            })
+        })
+    };
+    insta::assert_snapshot!(ToolSet::from_iter(["a", "b", "c"].map(find)).reference());
+}
+
+#[test]
 fn a_close_hook_runs_once_even_when_added_late() {
     let connection = Connection::default();
     let (sender, ran) = mpsc::channel();
