@@ -50,6 +50,7 @@ pub use app::{App, AppOptions, MOST_OPEN_REQUESTS};
 pub use client::AppClient;
 pub use entry::{ENTRY_NAME, client_entry, default_folders};
 pub use error::{Error, Failure, Result};
+pub use gitward_store::StateDir;
 pub use policy::{Place, Policy, Scope};
 pub use proposal::Proposal;
 pub use records::{HISTORY_LENGTH, Records};

@@ -5,7 +5,8 @@
 //! is never edited, and one that holds a secret is kept from git and from other users.
 //!
 //! What git tracks comes in through the [`Git`] trait, which `gitward-core-git` implements as
-//! `GitFacts`. For a client that is set up by hand there are [`snippet`] and [`add_command`].
+//! `GitFacts`, behind its `client-config` feature. For a client that is set up by hand there are
+//! [`snippet`] and [`add_command`].
 //!
 //! ```
 //! use gitward_client_config::{Client, Clients, Entry, Git, GitFault, Home};

@@ -6,7 +6,11 @@
 //! to some folders, open through an [`Access`] instead.
 //!
 //! Reads block, may use all cores, and can run from many threads at once. They change no byte, take
-//! no lock, use no network and start no program. The `mcp` feature adds them as tools.
+//! no lock, use no network and start no program. The modules [`change`], [`recovery`] and [`mirror`]
+//! write, and run the git program.
+//!
+//! The `mcp` feature adds the reads as tools. The `client-config` feature adds `GitFacts`, which
+//! tells `gitward-client-config` what git tracks.
 //!
 //! ```
 //! use gitward_core_git::{Engine, EngineOptions, LogRequest};
@@ -72,5 +76,7 @@ pub use path::RepoPath;
 pub use refs::{Head, Ref, Refs};
 pub use repo::{Access, Engine, EngineOptions, Location, Repo};
 pub use status::{PorcelainEntry, Status};
-pub use worktree::{GitFacts, Included};
+#[cfg(feature = "client-config")]
+pub use worktree::GitFacts;
+pub use worktree::Included;
 pub use worktrees::{Worktree, printed_folder};

@@ -19,6 +19,24 @@ pub struct Choice {
 }
 
 impl Mirrors {
+    /// Syncs one repository, and returns when that has ended. A failed sync is no error here: see
+    /// the result's [`last`](Repo::last).
+    pub fn sync_now<'a>(
+        &self,
+        id_or_name: &str,
+        operator: impl Into<Operator<'a>>,
+        language: Language,
+    ) -> Result<Repo> {
+        let choice = self.choose(&SyncRepos {
+            ids: Some(vec![id_or_name.to_owned()]),
+            ..SyncRepos::default()
+        })?;
+        let never = Cancel::default();
+        let mut repos = self.sync_and_wait(&choice, operator.into(), language, &never, |_| {})?;
+        // It may have been removed meanwhile.
+        (repos.pop()).ok_or_else(|| repos::unknown(id_or_name))
+    }
+
     /// Starts nothing. A repository that was asked for by name, and cannot be synced, is an error.
     pub fn choose(&self, request: &SyncRepos) -> Result<Choice> {
         let named = request.ids.as_deref();

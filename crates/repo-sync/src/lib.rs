@@ -6,8 +6,7 @@
 //! [`Message`]s, and read in either [`Language`]. The `mcp` feature adds the `tools` module.
 //!
 //! ```
-//! use gitward_repo_sync::{AddRepo, Language, Mirrors, Options, Status, StatusQuery};
-//! use gitward_store::StateDir;
+//! use gitward_repo_sync::{AddRepo, Language, Mirrors, Options, StateDir, Status};
 //!
 //! # let source = gitward_testkit::TestRepo::base();
 //! # let folder = source.sandbox().root();
@@ -22,11 +21,9 @@
 //!     ..AddRepo::default()
 //! };
 //! mirrors.add(&request, "example", Language::English)?;
-//! mirrors.start_sync("notes", "example")?;
+//! let repo = mirrors.sync_now("notes", "example", Language::English)?;
+//! assert_eq!(repo.last.status, Status::Success);
 //! mirrors.finish();
-//!
-//! let repos = mirrors.status(&StatusQuery::default(), Language::English, &Default::default())?;
-//! assert_eq!(repos[0].last.status, Status::Success);
 //! # Ok::<(), gitward_repo_sync::Error>(())
 //! ```
 
@@ -60,7 +57,8 @@ pub use consent::TargetPrefix;
 pub use entry::{ENTRY_NAME, KEY_VARIABLE, client_entry};
 pub use error::{Error, Result};
 pub use foreground::Choice;
-pub use gitward_host::{Language, without_secrets};
+pub use gitward_host::{Cancel, Language, without_secrets};
+pub use gitward_store::StateDir;
 pub use kept::{KeptTip, Restored};
 pub use language::{LANGUAGE_VARIABLE, client_language, person_language};
 pub use logs::{LogEntry, LogQuery};

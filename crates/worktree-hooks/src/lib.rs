@@ -15,8 +15,7 @@
 //!
 //! ```
 //! use gitward_core_git::Engine;
-//! use gitward_store::StateDir;
-//! use gitward_worktree_hooks::{ListRequest, Workspace};
+//! use gitward_worktree_hooks::{ListRequest, StateDir, Workspace};
 //!
 //! # let repo = gitward_testkit::TestRepo::base();
 //! # let (folder, state_folder) = (repo.path(), repo.sandbox().state());
@@ -59,6 +58,7 @@ pub use clients::{Connected, Connection, ENTRY_NAME, EntryState, Route};
 pub use create::{CreateRequest, Created};
 pub use endpoint::{Endpoint, ServerClaim, ServerState, default_port, endpoint_url};
 pub use error::{Error, Result};
+pub use gitward_store::StateDir;
 pub use glance::Glance;
 pub use overview::{ChangeCounts, Distance, ListRequest, ListedWorktree, WorkspaceInfo};
 pub use permissions::{Permission, Permissions};

@@ -14,7 +14,7 @@ const LAYERS: [&[&str]; 6] = [
     &["host"],
 ];
 const DOMAIN: &[&str] = &["change-approval", "worktree-hooks", "repo-sync"];
-const FOR_DEVELOPMENT: [&str; 2] = ["testkit", "xtask"];
+const FOR_DEVELOPMENT: [&str; 3] = ["examples", "testkit", "xtask"];
 
 /// Outside crates, each with the only crates that may use it.
 const CONFINED: [(&str, &[&str]); 4] = [
@@ -75,13 +75,21 @@ fn may_use(user: &str, dependency: &Dependency) -> bool {
     match (layer(user), layer(used)) {
         _ if is_embeddable(user) && used.starts_with("transport-") => false,
         (Some(user), Some(used)) => user < used,
+        (None, Some(_)) => user == "examples",
         _ => (user, used) == ("xtask", "testkit"),
     }
 }
 
 fn too_heavy_for(name: &str) -> &'static [&'static str] {
     match name {
-        "core-git" => &["mcp-protocol", "tokio", "rmcp", "hyper", "libsqlite3-sys"],
+        "core-git" => &[
+            "client-config",
+            "mcp-protocol",
+            "tokio",
+            "rmcp",
+            "hyper",
+            "libsqlite3-sys",
+        ],
         _ if is_embeddable(name) => &["mcp-protocol", "tokio", "rmcp", "hyper"],
         _ => &[],
     }
@@ -104,8 +112,9 @@ fn without_features<'a>(metadata: &'a Metadata, root: &'a Package) -> BTreeSet<&
             else {
                 continue;
             };
-            // The optional dependencies of our own crates all hang on `mcp`.
-            let is_off = is_ours && declared.optional && !features.iter().any(|name| name == "mcp");
+            let switch = format!("dep:{}", declared.name);
+            let turns_it_on = |feature: &String| package.features[feature].contains(&switch);
+            let is_off = is_ours && declared.optional && !features.iter().any(turns_it_on);
             let is_new = !is_off && reached.insert((&used.id, &declared.features));
             queue.extend(is_new.then(|| (used, declared.features.clone())));
         }

@@ -3,9 +3,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod architecture;
-mod docs;
 #[cfg(unix)]
 mod dist;
+mod docs;
 #[cfg(unix)]
 mod fixture;
 #[cfg(unix)]

@@ -61,10 +61,7 @@ impl Plan {
 
     /// What to lock before planning again and applying.
     pub fn lock_scope(&self) -> LockScope {
-        match self.footprint.stash {
-            Some(_) => LockScope::WorktreeAndStash,
-            None => LockScope::Worktree,
-        }
+        self.footprint.lock_scope()
     }
 
     /// Changes whenever the plan would do something else, and not when an unrelated file does.

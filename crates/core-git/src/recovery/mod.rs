@@ -1,11 +1,11 @@
 //! Recovery copies: what a change replaces, saved so that it can be brought back.
 //!
-//! [`Repo::take_copy`] saves a worktree's state, and [`Repo::backups`] lists the copies. To go
+//! [`Repo::with_copy`] saves a worktree's state and then runs a change; [`Repo::take_copy`] is the
+//! saving alone, for a caller that holds the lock. [`Repo::backups`] lists the copies. To go
 //! back, get a plan from [`Repo::plan_undo`] or [`Repo::plan_restore`], show what it would
 //! [set aside](RestorePlan::set_aside), and hand it to [`Repo::restore`].
 //!
 //! ```
-//! use gitward_core_git::change::LockScope;
 //! use gitward_core_git::recovery::{Footprint, Label};
 //! # use gitward_core_git::{Engine, EngineOptions, git_program::GitProgram};
 //! # let example = gitward_testkit::TestRepo::base();
@@ -14,12 +14,8 @@
 //! # let repo = engine.open(example.path())?;
 //!
 //! example.write("notes", "an idea");
-//! let lock = repo.lock(LockScope::Worktree)?;
 //! let label = Label { action: "clean".into(), agent: "me".into() };
-//! let copy = repo.take_copy(&lock, &Footprint::default(), label)?;
-//! example.git(&["clean", "--force"]);
-//! copy.complete(&repo.reopen()?)?;
-//! drop(lock);
+//! repo.with_copy(&Footprint::default(), label, || example.git(&["clean", "--force"]))?;
 //!
 //! repo.restore(repo.plan_undo()?, &git, "me")?;
 //! assert_eq!(example.read("notes"), b"an idea");

@@ -17,7 +17,7 @@ use super::stash::SavedStash;
 use super::vault::Vault;
 use super::{ChangeError, Footprint, RefChange, Result, StashChange};
 use crate::Repo;
-use crate::change::Lock;
+use crate::change::{Lock, LockScope};
 use crate::worktree::Index;
 
 /// What a copy is for, as lists show it.
@@ -58,6 +58,21 @@ pub(super) struct Occasion {
 }
 
 impl Repo {
+    /// Runs a change of the caller's own under the worktree's lock, after taking a copy. Gives the
+    /// copy's id, and what `change` returned. Without a copy, `change` does not run.
+    pub fn with_copy<T>(
+        &self,
+        footprint: &Footprint,
+        label: Label,
+        change: impl FnOnce() -> T,
+    ) -> Result<(String, T)> {
+        let lock = self.lock(footprint.lock_scope())?;
+        let copy = self.reopen()?.take_copy(&lock, footprint, label)?;
+        let (id, outcome) = (copy.id().to_owned(), change());
+        copy.complete(&self.reopen()?)?;
+        Ok((id, outcome))
+    }
+
     /// Saves this worktree's state, without touching its files, index or refs.
     pub fn take_copy<'lock>(
         &self,
@@ -218,6 +233,13 @@ impl<'lock> RecoveryCopy<'lock> {
 }
 
 impl Footprint {
+    pub(crate) fn lock_scope(&self) -> LockScope {
+        match self.stash {
+            Some(_) => LockScope::WorktreeAndStash,
+            None => LockScope::Worktree,
+        }
+    }
+
     fn rewritten(&self) -> impl Iterator<Item = &BString> {
         let rewrites = (self.refs.iter()).filter(|change| matches!(change, RefChange::Rewrites(_)));
         rewrites.map(RefChange::name)

@@ -5,6 +5,7 @@
 
 mod addable;
 mod attributes;
+#[cfg(feature = "client-config")]
 mod client_files;
 mod compare;
 mod convert;
@@ -27,6 +28,7 @@ use parking_lot::Mutex;
 
 pub(crate) use addable::Addable;
 pub(crate) use attributes::{Attributes, PathAttributes};
+#[cfg(feature = "client-config")]
 pub use client_files::GitFacts;
 pub(crate) use compare::Pending;
 pub use included::Included;

@@ -96,8 +96,11 @@ pub(crate) fn visible(db: &Connection) -> Result<Vec<RepoRow>> {
 /// The visible repository with this id or, failing that, this name.
 pub(crate) fn find(db: &Connection, id_or_name: &str) -> Result<RepoRow> {
     let sql = "SELECT id FROM repos WHERE (id = ?1 OR folded_name = ?2) AND NOT hidden ORDER BY id = ?1 DESC";
-    first(db, sql, [id_or_name, &id_or_name.to_lowercase()])?
-        .ok_or_else(|| Error::NotFound(say("unknown_repo").with("id", id_or_name)))
+    first(db, sql, [id_or_name, &id_or_name.to_lowercase()])?.ok_or_else(|| unknown(id_or_name))
+}
+
+pub(crate) fn unknown(id_or_name: &str) -> Error {
+    Error::NotFound(say("unknown_repo").with("id", id_or_name))
 }
 
 /// The repositories with these ids or names, each once, by name.
