@@ -142,7 +142,7 @@ impl Repo {
         let pending = self.pending(head.id, true)?;
         refuse_conflicts(&pending.conflicted)?;
         let (old, new) = (
-            self.tree_or_empty(head.id)?,
+            self.objects.tree_or_empty(head.id)?,
             self.objects.commit(start)?.tree,
         );
         let mut deltas = self.objects.diff_trees(old, new, &RepoPath::default())?;

@@ -9,7 +9,7 @@ use super::stage::Staging;
 use super::step::GitStep;
 use super::{ChangeError, CommitRequest, Plan, Result, hooks, message};
 use crate::diff::Place;
-use crate::objects::{Delta, Mode};
+use crate::objects::Delta;
 use crate::recovery::{RefChange, StashChange};
 use crate::{Repo, RepoPath};
 
@@ -91,7 +91,7 @@ impl Repo {
 
     /// How the index will differ from `head` once `staging` is done.
     fn to_be_committed(&self, head: Option<ObjectId>, staging: &Staging) -> Result<Vec<Delta>> {
-        let tree = self.tree_or_empty(head)?;
+        let tree = self.objects.tree_or_empty(head)?;
         let staged = self.diff_tree_to_index(tree, &RepoPath::default())?;
         let is_staged = |path| {
             staging
@@ -114,8 +114,7 @@ impl Repo {
     ) -> Result<Vec<Delta>> {
         let mut all: BTreeMap<_, _> = earlier.into_iter().map(|d| (d.path.clone(), d)).collect();
         for delta in later {
-            let old =
-                (self.objects.entry_at(tree, &delta.path)?).filter(|at| at.mode != Mode::Tree);
+            let old = self.objects.file_at(tree, &delta.path)?;
             all.insert(
                 delta.path.clone(),
                 Delta {
@@ -149,7 +148,7 @@ impl Expected {
             ]);
         };
         let (commit, mut notes) = (repo.objects.commit(id)?, Vec::new());
-        let before = repo.tree_or_empty(self.parent)?;
+        let before = repo.objects.tree_or_empty(self.parent)?;
         let made = (repo.objects).diff_trees(before, commit.tree, &RepoPath::default())?;
         let [made, shown] = [&made, &self.deltas].map(|deltas| {
             let known = deltas.iter().filter(|delta| self.staging.foretells(delta));

@@ -1,6 +1,5 @@
 //! Filling in a plan's preview from a list of changed files.
 
-use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
 use super::{Plan, Result};
@@ -69,16 +68,6 @@ impl Plan {
             }
         }
         Ok(filtered)
-    }
-}
-
-impl Repo {
-    /// The tree of a commit, or the empty one before the first.
-    pub(super) fn tree_or_empty(&self, commit: Option<ObjectId>) -> Result<ObjectId> {
-        Ok(match commit {
-            Some(id) => self.objects.commit(id)?.tree,
-            None => self.objects.empty_tree(),
-        })
     }
 }
 

@@ -167,7 +167,7 @@ impl Repo {
 
     /// Refuses a path that `HEAD` lacks. One that it has is a deletion that is already staged.
     pub(super) fn check_committed(&self, path: &RepoPath) -> Result<()> {
-        let tree = self.tree_or_empty(self.refs().head()?.id)?;
+        let tree = self.objects.tree_or_empty(self.refs().head()?.id)?;
         if self.objects.entry_at(tree, path)?.is_none() {
             let (path, place) = (path.clone(), "what git can stage or has staged".to_owned());
             return Err(Error::PathNotFound { path, place }.into());

@@ -163,7 +163,9 @@ impl Repo {
         let is_gone = |edit: &&Delta| edit.old.is_some() && index.find(&edit.path).is_none();
         let gone: foldhash::HashSet<_> = edits.iter().filter(is_gone).map(|e| &e.path).collect();
         if !gone.is_empty() {
-            let base = self.tree_or_empty(self.objects.commit(id)?.parents.first().copied())?;
+            let base = self
+                .objects
+                .tree_or_empty(self.objects.commit(id)?.parents.first().copied())?;
             let since = self.diff_tree_to_index(base, &RepoPath::default())?.deltas;
             let pairs = self.pair_renames(since, Renames::ALWAYS, Place::Stored)?;
             let moved = (pairs.into_iter())
@@ -180,14 +182,16 @@ impl Repo {
     /// The edits that a stash commit holds, untracked files included.
     pub(super) fn stashed(&self, id: ObjectId) -> Result<Vec<Delta>> {
         let stash = self.objects.commit(id)?;
-        let base = self.tree_or_empty(stash.parents.first().copied())?;
+        let base = self.objects.tree_or_empty(stash.parents.first().copied())?;
         let mut edits = (self.objects).diff_trees(base, stash.tree, &RepoPath::default())?;
         edits.extend(self.stashed_untracked(id)?);
         Ok(edits)
     }
 
     fn stashed_untracked(&self, id: ObjectId) -> Result<Vec<Delta>> {
-        let files = self.tree_or_empty(self.objects.commit(id)?.parents.get(2).copied())?;
+        let files = self
+            .objects
+            .tree_or_empty(self.objects.commit(id)?.parents.get(2).copied())?;
         let objects = &self.objects;
         Ok(objects.diff_trees(objects.empty_tree(), files, &RepoPath::default())?)
     }

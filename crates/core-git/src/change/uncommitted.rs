@@ -36,7 +36,7 @@ impl<'repo> Uncommitted<'repo> {
     pub fn read(repo: &'repo Repo) -> Result<Self> {
         let everything = &RepoPath::default();
         let head = repo.refs().head()?.id;
-        let head_tree = repo.tree_or_empty(head)?;
+        let head_tree = repo.objects.tree_or_empty(head)?;
         let staged = repo.diff_tree_to_index(head_tree, everything)?;
         let unstaged = repo.diff_index_to_worktree(everything)?;
         let on_disk = repo.diff_tree_to_worktree(head_tree, everything)?;
@@ -60,7 +60,7 @@ impl<'repo> Uncommitted<'repo> {
     }
 
     pub fn in_head(&self, path: &RepoPath) -> Result<Option<Entry>> {
-        self.file_in(self.head_tree, path)
+        Ok(self.repo.objects.file_at(self.head_tree, path)?)
     }
 
     /// What is at a tracked path. An unsure file has the id of its unfiltered content.
@@ -77,7 +77,9 @@ impl<'repo> Uncommitted<'repo> {
 
     /// Whether `entry` is known to be what git's own merge left at `path`, and so nobody's work.
     pub fn is_merge_result(&self, path: &RepoPath, entry: Option<Entry>) -> Result<bool> {
-        (self.auto_merge).map_or(Ok(false), |tree| Ok(self.file_in(tree, path)? == entry))
+        (self.auto_merge).map_or(Ok(false), |tree| {
+            Ok(self.repo.objects.file_at(tree, path)? == entry)
+        })
     }
 
     /// What replacing a conflicted file would throw away, in words.
@@ -115,11 +117,6 @@ impl<'repo> Uncommitted<'repo> {
         refuse_overwriting(deltas, edited_on_disk(&pending).filter(stays))?;
         plan.writes(self.repo, deltas, &BTreeSet::new())
     }
-
-    fn file_in(&self, tree: ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
-        let entry = self.repo.objects.entry_at(tree, path)?;
-        Ok(entry.filter(|entry| entry.mode != Mode::Tree))
-    }
 }
 
 impl Repo {
@@ -129,7 +126,10 @@ impl Repo {
         old: Option<ObjectId>,
         new: Option<ObjectId>,
     ) -> Result<Vec<Delta>> {
-        let (old, new) = (self.tree_or_empty(old)?, self.tree_or_empty(new)?);
+        let (old, new) = (
+            self.objects.tree_or_empty(old)?,
+            self.objects.tree_or_empty(new)?,
+        );
         Ok(self.objects.diff_trees(old, new, &RepoPath::default())?)
     }
 }

@@ -7,7 +7,7 @@ use super::selection::{Selection, with_displaced};
 use super::step::GitStep;
 use super::{ChangeError, PathsRequest, Plan, Result, hooks};
 use crate::diff::Place;
-use crate::objects::{Delta, Mode};
+use crate::objects::Delta;
 use crate::worktree::Index;
 use crate::{Repo, RepoPath};
 
@@ -42,7 +42,7 @@ impl Repo {
     /// Each selected entry that is not as in `HEAD`, and what it becomes.
     fn resets(&self, selection: &Selection, index: &Index) -> Result<Vec<Delta>> {
         let (tree, scope) = (
-            self.tree_or_empty(self.refs().head()?.id)?,
+            self.objects.tree_or_empty(self.refs().head()?.id)?,
             selection.scope(),
         );
         let staged = self.diff_tree_to_index(tree, &scope)?;
@@ -54,10 +54,9 @@ impl Repo {
             .chain(staged.conflicted)
             .chain(intents);
         let reset = |path: RepoPath| {
-            let committed = self.objects.entry_at(tree, &path)?;
             Ok(Delta {
                 old: index.find(&path).map(Index::tree_entry),
-                new: committed.filter(|entry| entry.mode != Mode::Tree),
+                new: self.objects.file_at(tree, &path)?,
                 path,
             })
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::sides::{Sides, tree_of};
 use super::{Change, ChangeStatus, Pair, Place, Renames};
-use crate::objects::{Delta, Mode};
+use crate::objects::Delta;
 use crate::worktree::{Differences, Index};
 use crate::{Repo, RepoPath, Result};
 
@@ -128,7 +128,7 @@ fn against_ours(repo: &Repo, scope: &RepoPath, paths: &[RepoPath]) -> Result<Vec
         let old = index.find(&path).map(Index::tree_entry);
         let new = match on_disk.get(&path) {
             Some(new) => *new,
-            None => (repo.objects.entry_at(head, &path)?).filter(|entry| entry.mode != Mode::Tree),
+            None => repo.objects.file_at(head, &path)?,
         };
         Ok(ChangedFile::new(Delta { path, old, new }.into()))
     };

@@ -52,10 +52,9 @@ impl Repo {
     pub fn show_commit(&self, request: &ShowRequest) -> Result<CommitDetails> {
         let id = self.resolve_commit(&request.commit)?;
         let commit = self.objects.commit(id)?;
-        let before = match commit.parents.first() {
-            Some(parent) => self.objects.commit(*parent)?.tree,
-            None => self.objects.empty_tree(),
-        };
+        let before = self
+            .objects
+            .tree_or_empty(commit.parents.first().copied())?;
         let changed = Changed::find(
             self,
             Sides::Trees(before, commit.tree),

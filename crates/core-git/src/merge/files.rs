@@ -22,10 +22,7 @@ pub(super) struct Files {
 impl Files {
     /// The files of a commit. Before the first commit there are none.
     pub fn of_commit(repo: &Repo, commit: Option<ObjectId>) -> Result<Self> {
-        let tree = match commit {
-            Some(commit) => repo.objects.commit(commit)?.tree,
-            None => repo.objects.empty_tree(),
-        };
+        let tree = repo.objects.tree_or_empty(commit)?;
         Ok(Self {
             tree,
             edits: BTreeMap::new(),
@@ -41,7 +38,7 @@ impl Files {
         edits: impl IntoIterator<Item = (RepoPath, Option<Entry>)>,
     ) -> Result<Self> {
         for (path, entry) in edits {
-            match self.stored_file(repo, &path)? == entry {
+            match repo.objects.file_at(self.tree, &path)? == entry {
                 true => self.edits.remove(&path),
                 false => self.edits.insert(path, entry),
             };
@@ -76,7 +73,7 @@ impl Files {
     pub fn file(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Entry>> {
         match self.edits.get(path) {
             Some(edited) => Ok(*edited),
-            None => self.stored_file(repo, path),
+            None => repo.objects.file_at(self.tree, path),
         }
     }
 
@@ -92,11 +89,6 @@ impl Files {
         let deleted = below(&self.edits, folder).count();
         let all = || (repo.objects).diff_trees(repo.objects.empty_tree(), self.tree, folder);
         Ok(deleted == 0 || all()?.len() > deleted)
-    }
-
-    fn stored_file(&self, repo: &Repo, path: &RepoPath) -> Result<Option<Entry>> {
-        let entry = repo.objects.entry_at(self.tree, path)?;
-        Ok(entry.filter(|entry| entry.mode != Mode::Tree))
     }
 }
 

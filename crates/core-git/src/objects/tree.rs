@@ -122,6 +122,20 @@ impl Objects {
         ObjectId::empty_tree(self.hash)
     }
 
+    /// The tree of a commit, or the empty one before the first.
+    pub fn tree_or_empty(&self, commit: Option<ObjectId>) -> Result<ObjectId> {
+        match commit {
+            Some(id) => Ok(self.commit(id)?.tree),
+            None => Ok(self.empty_tree()),
+        }
+    }
+
+    /// The file, symlink or submodule that the tree `root` holds at `path`.
+    pub fn file_at(&self, root: ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
+        let entry = self.entry_at(root, path)?;
+        Ok(entry.filter(|entry| entry.mode != Mode::Tree))
+    }
+
     /// What the tree `root` holds at `path`.
     pub fn entry_at(&self, root: ObjectId, path: &RepoPath) -> Result<Option<Entry>> {
         let mut entry = Some(Entry {

@@ -61,10 +61,7 @@ impl SavedIndex {
     /// Records the index, and keeps its staged blobs in `vault`.
     pub fn take(repo: &Repo, vault: &Vault) -> Result<Self> {
         let index = repo.index()?;
-        let base = match repo.refs().head()?.id {
-            Some(head) => repo.objects.commit(head)?.tree,
-            None => repo.objects.empty_tree(),
-        };
+        let base = repo.objects.tree_or_empty(repo.refs().head()?.id)?;
         let stage = |entry: &Entry| Stage {
             stage: entry.stage_raw(),
             mode: entry.mode.bits(),

@@ -105,10 +105,7 @@ fn keep_history(
 /// The trees that the index remembers and `HEAD` lacks, as after a commit that a hook stopped.
 fn trees_noted_in_index(repo: &Repo) -> Result<Vec<ObjectId>> {
     let (index, objects) = (repo.index()?, &repo.objects);
-    let committed = match repo.refs().head()?.id {
-        Some(head) => objects.commit(head)?.tree,
-        None => objects.empty_tree(),
-    };
+    let committed = objects.tree_or_empty(repo.refs().head()?.id)?;
     let mut pending = Vec::from_iter(index.cache_tree().map(|root| (root, Vec::new())));
     let mut trees = Vec::new();
     while let Some((node, path)) = pending.pop() {

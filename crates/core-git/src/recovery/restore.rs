@@ -132,12 +132,8 @@ fn save_present(repo: &Repo, target: &Target, label: Label) -> Result<Taken> {
 
 fn paths_that_may_differ(repo: &Repo, target: &Target) -> Result<Vec<RepoPath>> {
     let objects = &repo.objects;
-    let tree_of = |commit: Option<_>| match commit {
-        Some(commit) => objects.commit(commit).map(|commit| commit.tree),
-        None => Ok(objects.empty_tree()),
-    };
-    let now = tree_of(repo.refs().head()?.id)?;
-    let then = tree_of(target.refs.head.map(|id| id.0))?;
+    let now = objects.tree_or_empty(repo.refs().head()?.id)?;
+    let then = objects.tree_or_empty(target.refs.head.map(|id| id.0))?;
     let committed = objects.diff_trees(now, then, &RepoPath::default())?;
     let mut paths: BTreeSet<_> = committed.into_iter().map(|delta| delta.path).collect();
     let present = Survey::take(repo, &[], &target.list, None)?;

@@ -102,8 +102,7 @@ impl Repo {
         };
         for (entry, found) in Examiner::new(self, &snapshot, Purpose::Diff).findings(scope, true)? {
             let path = RepoPath::from_git(index.path(entry));
-            let old = self.objects.entry_at(tree, &path)?;
-            let old = old.filter(|old| old.mode != Mode::Tree);
+            let old = self.objects.file_at(tree, &path)?;
             if let Some(new) = result.note(&path, entry, &found) {
                 sides.insert(path, (old, new));
             }
@@ -120,10 +119,7 @@ impl Repo {
     pub(crate) fn pending(&self, head: Option<ObjectId>, untracked: bool) -> Result<Pending> {
         let scope = &RepoPath::default();
         let snapshot = self.scan(scope, untracked)?;
-        let tree = match head {
-            Some(commit) => self.objects.commit(commit)?.tree,
-            None => self.objects.empty_tree(),
-        };
+        let tree = self.objects.tree_or_empty(head)?;
         let examiner = Examiner::new(self, &snapshot, Purpose::Status { untracked });
         let findings = examiner.findings(scope, false)?;
         let submodules = findings.iter().filter_map(|(entry, found)| match found {
