@@ -1,6 +1,7 @@
 //! Paths inside a repository, whatever bytes they hold.
 
 use std::borrow::Cow;
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -59,6 +60,14 @@ impl RepoPath {
         Self(path.into())
     }
 
+    /// Wraps a path on disk that is relative to the worktree's root, and has no `.` or `..`.
+    pub(crate) fn from_disk(relative: &Path) -> Self {
+        Self::from_git(gix::bstr::join(
+            "/",
+            relative.iter().map(OsStr::as_encoded_bytes),
+        ))
+    }
+
     /// The path's exact bytes.
     pub fn as_bstr(&self) -> &BStr {
         self.0.as_bstr()
@@ -86,10 +95,20 @@ impl RepoPath {
         root.join(self.0.to_path_lossy())
     }
 
+    /// The file or folder at `relative` below this one.
+    pub(crate) fn join(&self, relative: impl AsRef<[u8]>) -> Self {
+        let slash: &[u8] = if self.is_root() { b"" } else { b"/" };
+        Self::from_git([self.0.as_slice(), slash, relative.as_ref()].concat())
+    }
+
     /// The folders above it, from the innermost to the root.
     pub(crate) fn folders(&self) -> impl Iterator<Item = Self> {
-        let ends = memchr::memrchr_iter(b'/', &self.0).chain([0]);
-        ends.map(|end| Self::from_git(&self.0[..end]))
+        self.inner_folders().chain([Self::default()])
+    }
+
+    /// The same, without the root.
+    pub(crate) fn inner_folders(&self) -> impl Iterator<Item = Self> {
+        folders_above(&self.0).rev().map(Self::from_git)
     }
 
     /// Without the slash that marks a nested repository in a list of untracked files.
@@ -101,6 +120,11 @@ impl RepoPath {
     pub(crate) fn names(&self) -> impl Iterator<Item = &[u8]> {
         self.0.split_str("/").filter(|name| !name.is_empty())
     }
+}
+
+/// The folders that lead to `path`, outermost first, without the root or a final slash.
+pub(crate) fn folders_above(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    memchr::memchr_iter(b'/', path).map(|slash| &path[..slash])
 }
 
 /// The part of `path` below `root`. Symlinks are resolved only on the way down to the root, since

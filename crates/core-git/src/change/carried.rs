@@ -19,8 +19,9 @@ impl Plan {
         let added = deltas.iter().filter(|delta| delta.old.is_none());
         let mut movable: BTreeSet<_> = added.map(|delta| delta.path.clone()).collect();
         let deleted = deltas.iter().filter(|delta| delta.new.is_none());
-        let left = deleted.flat_map(|delta| delta.path.folders());
-        let left: BTreeSet<_> = left.filter(|folder| !folder.is_root()).collect();
+        let left: BTreeSet<_> = deleted
+            .flat_map(|delta| delta.path.inner_folders())
+            .collect();
         if !left.is_empty() {
             movable.extend(tracked().filter(|path| path.folders().any(|it| left.contains(&it))));
         }
@@ -36,7 +37,7 @@ impl Plan {
             let entries = folder.on_disk(repo.root()?).read_dir().into_iter();
             for name in entries.flatten().flatten().map(|entry| entry.file_name()) {
                 let endings = endings.get(name.as_encoded_bytes()).into_iter().flatten();
-                for path in endings.map(|ending| below(&folder, ending)) {
+                for path in endings.map(|ending| folder.join(ending)) {
                     let is_file = |at: &RepoPath| {
                         matches!(repo.stat(at), Ok(Some(it)) if it.kind != Kind::Folder)
                             && index.stages(at).is_empty()
@@ -65,11 +66,4 @@ fn endings_by_first_name(paths: &BTreeSet<RepoPath>) -> BTreeMap<&[u8], BTreeSet
         }
     }
     endings
-}
-
-fn below(folder: &RepoPath, ending: &[u8]) -> RepoPath {
-    match folder.is_root() {
-        true => RepoPath::from_git(ending),
-        false => RepoPath::from_git([folder.as_ref(), b"/", ending].concat()),
-    }
 }

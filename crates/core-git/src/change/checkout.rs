@@ -75,10 +75,11 @@ fn find_untracked_in_way(
             .is_some_and(|stat| stat.kind == Kind::Folder)
         {
             let inside = place.on_disk(repo.root()?).read_dir().into_iter().flatten();
-            places.extend(inside.flatten().map(|entry| {
-                let name = entry.file_name();
-                RepoPath::from_git([place.as_ref(), b"/", name.as_encoded_bytes()].concat())
-            }));
+            places.extend(
+                inside
+                    .flatten()
+                    .map(|entry| place.join(entry.file_name().as_encoded_bytes())),
+            );
         } else if index.stages(&place).is_empty() {
             found.insert(place);
         }

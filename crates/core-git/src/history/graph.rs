@@ -12,6 +12,7 @@ use super::sketch::Sketch;
 use super::warm_up;
 use crate::cache::{Charge, Memory};
 use crate::objects::{Entry, Objects, Signature};
+use crate::path::folders_above;
 use crate::{RepoPath, Result};
 
 /// What the allocator adds to a small allocation.
@@ -205,8 +206,7 @@ impl Objects {
         let mut hashes = Vec::new();
         for delta in self.diff_trees(before, after, &RepoPath::default())? {
             let path: &[u8] = delta.path.as_ref();
-            let ends = memchr::memchr_iter(b'/', path).chain([path.len()]);
-            hashes.extend(ends.map(|end| path_hash(&path[..end])));
+            hashes.extend(folders_above(path).chain([path]).map(path_hash));
         }
         hashes.sort_unstable();
         hashes.dedup();

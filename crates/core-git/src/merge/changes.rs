@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::files::{Files, below, folders_above};
+use super::files::{Files, below};
 use crate::cache::Fact;
 use crate::objects::Entry;
 use crate::{Repo, RepoPath, Result};
@@ -44,7 +44,7 @@ impl Changes {
         files.retain(|_, [old, new]| old != new);
 
         let deleted = files.iter().filter(|(_, [_, new])| new.is_none());
-        let shrunk: BTreeSet<_> = deleted.flat_map(|(path, _)| folders_above(path)).collect();
+        let shrunk: BTreeSet<_> = deleted.flat_map(|(path, _)| path.inner_folders()).collect();
         let mut removed_folders = BTreeSet::new();
         for folder in shrunk {
             if !side.has_folder(repo, &folder)? {
@@ -73,7 +73,7 @@ impl Changes {
         let meets = |path| {
             other.files.contains_key(path)
                 || changes_below(path)
-                || folders_above(path).any(is_taken)
+                || path.inner_folders().any(is_taken)
         };
         !self.files.keys().any(meets) && !self.removed_folders.iter().any(changes_below)
     }

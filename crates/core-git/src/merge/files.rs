@@ -102,8 +102,3 @@ pub(super) fn below<'a, T>(
         [b"/", b"0"].map(|last| RepoPath::from_git([folder.as_ref(), &last[..]].concat()));
     paths.range(start..end)
 }
-
-/// The folders above `path`, from the innermost, without the root.
-pub(super) fn folders_above(path: &RepoPath) -> impl Iterator<Item = RepoPath> {
-    path.folders().filter(|folder| !folder.is_root())
-}

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::changes::Changes;
-use super::files::folders_above;
 use super::renames::Moves;
 use super::settle::Merge;
 use super::table::{OURS, THEIRS, Table, opposite};
@@ -24,7 +23,7 @@ pub(super) struct Vacated(BTreeSet<RepoPath>);
 
 impl Vacated {
     pub fn by(side: &Changes, other: &Changes) -> Self {
-        let parents = other.added().filter_map(|path| folders_above(path).next());
+        let parents = other.added().filter_map(|path| path.inner_folders().next());
         Self(
             parents
                 .filter(|folder| side.removed_folders.contains(folder))
@@ -33,14 +32,14 @@ impl Vacated {
     }
 
     pub fn holds(&self, path: &RepoPath) -> bool {
-        !self.0.is_empty() && folders_above(path).any(|folder| self.0.contains(&folder))
+        !self.0.is_empty() && path.inner_folders().any(|folder| self.0.contains(&folder))
     }
 
     /// Where most files of each folder went. A folder with a tie is added to `unplaced`.
     pub fn destinations(&self, renamed: &Moves, unplaced: &mut BTreeSet<RepoPath>) -> Moves {
         let mut votes: BTreeMap<RepoPath, BTreeMap<RepoPath, usize>> = BTreeMap::new();
         for (from, to) in renamed.iter().filter(|(from, _)| self.holds(from)) {
-            for (level, (old, new)) in folders_above(from).zip(to.folders()).enumerate() {
+            for (level, (old, new)) in from.inner_folders().zip(to.folders()).enumerate() {
                 // A file speaks for outer folders too, as far as the inner ones kept their names.
                 let kept_name = split_name(old.as_ref()).1 == split_name(new.as_ref()).1;
                 if level == 0 || self.0.contains(&old) {
@@ -77,8 +76,9 @@ fn stragglers<'a>(
 ) -> BTreeMap<RepoPath, Vec<Straggler<'a>>> {
     let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for path in changes.added() {
-        if let Some((old, new_folder)) =
-            folders_above(path).find_map(|old| folders.get_key_value(&old))
+        if let Some((old, new_folder)) = path
+            .inner_folders()
+            .find_map(|old| folders.get_key_value(&old))
         {
             let rest: &[u8] =
                 &path.as_bstr()[old.as_bstr().len() + usize::from(new_folder.is_root())..];

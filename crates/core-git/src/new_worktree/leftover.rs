@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use gix::bstr::ByteSlice;
-
 use crate::{Error, Location, Repo, RepoPath, Result, Worktree};
 
 /// git writes the index once every file is checked out.
@@ -50,14 +48,13 @@ fn holds_work(repo: &Repo, worktree: &Worktree) -> Result<bool> {
     for entry in walkdir::WalkDir::new(root) {
         let entry = entry.map_err(|error| Error::io(root, error.into()))?;
         let name = entry.path().strip_prefix(root).unwrap_or(entry.path());
-        let in_git =
-            gix::path::to_unix_separators_on_windows(name.as_os_str().as_encoded_bytes().as_bstr());
-        let is_gits = in_git.as_ref() == ".git" || index.find(in_git.as_ref()).is_some();
+        let path = RepoPath::from_disk(name);
+        let is_gits = path.as_bstr() == ".git" || index.find(&path).is_some();
         let is_a_copy = || is_copy(entry.path(), &repo.location.top().join(name)).unwrap_or(false);
         if !entry.file_type().is_dir()
             && !is_gits
             && !is_a_copy()
-            && !is_checked_out(&RepoPath::from_git(in_git.as_ref()), entry.path())?
+            && !is_checked_out(&path, entry.path())?
         {
             return Ok(true);
         }

@@ -46,8 +46,7 @@ pub struct Tracked {
 impl Tracked {
     /// Whether the index or `HEAD` has anything at or below `relative`. In doubt, it has.
     pub fn has_any_in(&self, relative: &Path) -> bool {
-        let names: Vec<_> = relative.iter().map(|it| it.as_encoded_bytes()).collect();
-        let path = RepoPath::from_git(names.join(&b'/'));
+        let path = RepoPath::from_disk(relative);
         let is_in = |tree| !matches!(self.objects.entry_at(tree, &path), Ok(None));
         self.index.within(&path).next().is_some() || self.tree.is_some_and(is_in)
     }

@@ -60,9 +60,8 @@ impl Repo {
                 );
                 continue;
             };
-            let below = |file: RepoPath| [path.as_ref(), b"/", file.as_ref()].concat();
-            let inside = inner.uncommitted_files(git)?.into_iter();
-            files.extend(inside.map(below).map(RepoPath::from_git));
+            let inside = inner.uncommitted_files(git)?;
+            files.extend(inside.iter().map(|file| path.join(file)));
             if inner.refs().head()?.id != Some(staged) || inner.operation()?.is_some() {
                 files.insert(path);
             }

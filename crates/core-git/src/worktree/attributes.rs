@@ -11,10 +11,11 @@ use gix::glob::pattern::Case;
 use parking_lot::Mutex;
 
 use super::Index;
-use super::disk::{Folder, leading_folders};
+use super::disk::Folder;
 use super::rule_files::{Rules, Subject};
 use super::settings::Settings;
 use crate::cache::Fact;
+use crate::path::folders_above;
 use crate::{Repo, Result};
 
 const BUILT_IN: &[u8] = b"[attr]binary -diff -merge -text";
@@ -165,8 +166,9 @@ impl Attributes<'_> {
     pub fn of(&self, path: impl AsRef<[u8]>) -> Result<PathAttributes> {
         let path = path.as_ref();
         let mut in_worktree = Vec::new();
-        for folder in leading_folders(path) {
-            in_worktree.extend(self.file_in(folder)?.map(|file| (folder.len(), file)));
+        let prefix_lens = folders_above(path).map(|folder| folder.len() + 1);
+        for len in std::iter::once(0).chain(prefix_lens) {
+            in_worktree.extend(self.file_in(&path[..len])?.map(|file| (len, file)));
         }
         let strongest_first = || {
             let at_root = |file| (0, Arc::as_ref(file));

@@ -41,9 +41,7 @@ impl GitFacts {
             opened => opened?,
         };
         let inside = (repo.location.root.as_ref()).and_then(|root| file.strip_prefix(root).ok());
-        let names =
-            inside.map(|inside| Vec::from_iter(inside.iter().map(|name| name.as_encoded_bytes())));
-        Ok(names.map(|names| (repo, RepoPath::from_git(names.join(&b'/')))))
+        Ok(inside.map(|inside| (repo, RepoPath::from_disk(inside))))
     }
 }
 

@@ -6,11 +6,12 @@ use gix::ObjectId;
 use gix::glob::Pattern;
 use gix::glob::pattern::Case;
 
-use super::disk::{Folder, leading_folders};
+use super::disk::Folder;
 use super::rule_files::{Rules, Subject};
 use super::settings::Settings;
 use crate::cache::Fact;
 use crate::objects::{Delta, Mode};
+use crate::path::folders_above;
 use crate::{Repo, RepoPath, Result};
 
 /// One file in gitignore syntax.
@@ -77,8 +78,7 @@ impl FfIgnore {
         };
         let ignores =
             |path, is_folder| file.ignores(&Subject::new(path, is_folder, self.case)) == Some(true);
-        let mut folders = leading_folders(path).filter_map(|folder| folder.strip_suffix(b"/"));
-        folders.any(|folder| ignores(folder, true))
+        folders_above(path).any(|folder| ignores(folder, true))
             || (!path.ends_with(b"/") && ignores(path, false))
     }
 
@@ -107,7 +107,7 @@ impl SparseCheckout {
             let verdict = |path: &RepoPath, is_folder| {
                 file.ignores(&Subject::new(path.as_ref(), is_folder, self.case))
             };
-            let mut folders = path.folders().filter(|folder| !folder.is_root());
+            let mut folders = path.inner_folders();
             verdict(path, false).or_else(|| folders.find_map(|at| verdict(&at, true))) == Some(true)
         })
     }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use super::super::manifest::Bytes;
+use crate::path::folders_above;
 use crate::worktree::disk::{Folder, Kind, Stat, split_name};
 use crate::{Error, RepoPath, Result};
 
@@ -93,9 +94,4 @@ impl<'a> Disk<'a> {
     fn failed(&self, path: &[u8], error: io::Error) -> Error {
         Error::io(&RepoPath::from_git(path).on_disk(self.root), error)
     }
-}
-
-/// The folders that lead to `path`, outermost first, without the root.
-pub(super) fn folders_above(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    memchr::memchr_iter(b'/', path).map(|slash| &path[..slash])
 }

@@ -11,9 +11,9 @@ use super::super::manifest::Bytes;
 use super::super::plumbing::Plumbing;
 use super::super::vault::Vault;
 use super::super::{ChangeError, Result};
-use super::disk::folders_above;
 use super::{Disk, File, FileList, Survey, remove, write};
 use crate::RepoPath;
+use crate::path::folders_above;
 use crate::worktree::Index;
 use crate::worktree::disk::{Kind, Stat};
 

@@ -13,9 +13,9 @@ use gix::bstr::ByteSlice;
 use super::super::manifest::Bytes;
 use super::super::vault::Vault;
 use super::super::{ChangeError, Result};
-use super::disk::folders_above;
 use super::{Disk, File};
 use crate::RepoPath;
+use crate::path::folders_above;
 
 /// Puts `file` in place of whatever file or symlink is at `path`, in one step.
 pub(in crate::recovery) fn write(

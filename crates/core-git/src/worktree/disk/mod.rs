@@ -150,12 +150,6 @@ pub(crate) fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
     path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1))
 }
 
-/// Every folder above `path`, each with its final slash, starting with the empty root.
-pub(super) fn leading_folders(path: &[u8]) -> impl Iterator<Item = &[u8]> {
-    let ends = memchr::memchr_iter(b'/', path).map(|slash| slash + 1);
-    std::iter::once(0).chain(ends).map(|end| &path[..end])
-}
-
 pub(crate) fn is_denied(error: &io::Error) -> bool {
     error.kind() == io::ErrorKind::PermissionDenied
 }
