@@ -26,6 +26,7 @@ pub use compare::FileChange;
 pub use content::LARGEST_COMPARED_FILE;
 pub(crate) use content::{Contents, Place, Version, is_binary};
 pub(crate) use driver::Drivers;
+pub(crate) use patch::write_lines;
 pub(crate) use renames::Renames;
 pub use request::{Diff, DiffRequest};
 pub use show::{CommitDetails, ShowRequest};

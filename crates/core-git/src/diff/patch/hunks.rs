@@ -62,8 +62,10 @@ fn write_range_line(out: &mut Vec<u8>, shown: &Hunk, heading: &[u8]) {
     out.push(b'\n');
 }
 
-fn write_lines(out: &mut Vec<u8>, sign: u8, text: &Lines<'_>, lines: Range<u32>) {
-    for line in lines.map(|line| text.get(line as usize)) {
+/// Writes those of `lines` that `text` has, each after `sign`.
+pub(crate) fn write_lines(out: &mut Vec<u8>, sign: u8, text: &Lines<'_>, lines: Range<u32>) {
+    let end = text.len().min(lines.end as usize);
+    for line in (lines.start as usize..end).map(|line| text.get(line)) {
         out.push(sign);
         out.extend_from_slice(line);
         if !line.ends_with(b"\n") {

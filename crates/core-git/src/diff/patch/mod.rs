@@ -12,6 +12,7 @@ use crate::objects::{Entry, Mode};
 use crate::{Repo, RepoPath, Result};
 use abbreviation::Abbreviator;
 pub(super) use hunks::write_hunks;
+pub(crate) use hunks::write_lines;
 
 /// One `diff --git` section of a patch.
 pub(super) struct Section {

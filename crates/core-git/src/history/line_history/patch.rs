@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
-use gix::bstr::{ByteSlice, ByteVec};
+use gix::bstr::ByteVec;
 
 use super::{Step, Tracked};
-use crate::diff::lines::Hunk;
+use crate::diff::lines::{Hunk, Lines};
+use crate::diff::write_lines;
 use crate::history::version::Version;
 use crate::{Repo, Result};
 
 /// The lines of the old and the new version.
 struct Sides<'a> {
-    old: Vec<&'a [u8]>,
-    new: Vec<&'a [u8]>,
+    old: Lines<'a>,
+    new: Lines<'a>,
 }
 
 impl Repo {
@@ -49,11 +50,8 @@ impl Repo {
         let old = old.map(|old| self.objects.blob(old.entry.id)).transpose()?;
         let new = self.objects.blob(file.version.entry.id)?;
         let sides = Sides {
-            old: old
-                .iter()
-                .flat_map(|old| old.0.lines_with_terminator())
-                .collect(),
-            new: new.0.lines_with_terminator().collect(),
+            old: Lines::new(old.as_ref().map_or(&[][..], |old| &old.0)),
+            new: Lines::new(&new.0),
         };
         // A hunk that spans two ranges is shown with the first.
         let mut unshown = &step.touching[..];
@@ -88,22 +86,12 @@ impl Sides<'_> {
     fn write_body(&self, range: &Range<u32>, hunks: &[Hunk], out: &mut Vec<u8>) {
         let mut next = range.start;
         for hunk in hunks {
-            write_lines(b' ', &self.new, next..hunk.new.start, out);
-            write_lines(b'-', &self.old, hunk.old.clone(), out);
+            write_lines(out, b' ', &self.new, next..hunk.new.start);
+            write_lines(out, b'-', &self.old, hunk.old.clone());
             let added = next.max(hunk.new.start)..hunk.new.end.min(range.end);
             next = added.start.max(added.end);
-            write_lines(b'+', &self.new, added, out);
+            write_lines(out, b'+', &self.new, added);
         }
-        write_lines(b' ', &self.new, next..range.end, out);
-    }
-}
-
-fn write_lines(sign: u8, lines: &[&[u8]], range: Range<u32>, out: &mut Vec<u8>) {
-    for line in lines.iter().skip(range.start as usize).take(range.len()) {
-        out.push(sign);
-        out.push_str(line);
-        if !line.ends_with(b"\n") {
-            out.push_str("\n\\ No newline at end of file\n");
-        }
+        write_lines(out, b' ', &self.new, next..range.end);
     }
 }
