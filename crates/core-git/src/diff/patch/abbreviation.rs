@@ -16,7 +16,7 @@ pub(super) struct Abbreviator {
 }
 
 impl Abbreviator {
-    pub fn new(repo: &Repo) -> Result<Self> {
+    pub fn new(repo: &Repo) -> Self {
         let packed = repo.objects.store.packed_count();
         let full = repo.config.hash.len_in_hex();
         let configured = repo.config.integer("core.abbrev");
@@ -29,7 +29,7 @@ impl Abbreviator {
             }
         };
         let objects = Arc::clone(&repo.objects);
-        Ok(Self { objects, usual_len })
+        Self { objects, usual_len }
     }
 
     /// The object need not exist.

@@ -47,7 +47,7 @@ pub(super) fn assemble(repo: &Repo, sections: Vec<Section>) -> Result<Vec<u8>> {
     if sections.is_empty() {
         return Ok(Vec::new());
     }
-    let abbreviator = Abbreviator::new(repo)?;
+    let abbreviator = Abbreviator::new(repo);
     let room = |section: &Section| match &section.body {
         Body::Hunks(text) => 256 + text.len(),
         _ => 256,
