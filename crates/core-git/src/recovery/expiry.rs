@@ -1,9 +1,9 @@
 //! Deleting old copies, and the content that only they needed.
 
 use std::fs::{self, File};
-use std::path::Path;
 use std::time::Duration;
 
+use gitward_host::FileLock;
 use jiff::Timestamp;
 
 use super::files::FileList;
@@ -12,23 +12,23 @@ use super::shelf::{Shelf, taken_at};
 use super::vault::Vault;
 use super::{ChangeError, Result};
 use crate::Repo;
-use crate::change::private_folder;
+use crate::change::{PRIVATE_FOLDER, private_folder};
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const KEPT_DAYS: i64 = 30;
 const ALWAYS_KEPT: usize = 50;
+const LOCK_FILE: &str = "expiry";
 
 /// Keeps every process from expiring anything while content is being saved or read back. The
 /// file's modification time says when copies last expired.
 pub(super) struct InUse {
-    _shared_lock: File,
+    _shared_lock: FileLock,
 }
 
 impl InUse {
     pub fn hold(repo: &Repo) -> Result<Self> {
-        let path = private_folder(&repo.location.common_dir)?.join("expiry");
-        let held = open(&path).and_then(|file| file.lock_shared().map(|()| file));
-        let _shared_lock = held.map_err(ChangeError::writing(&path))?;
+        let path = private_folder(&repo.location.common_dir)?.join(LOCK_FILE);
+        let _shared_lock = FileLock::acquire_shared(&path).map_err(ChangeError::writing(&path))?;
         Ok(Self { _shared_lock })
     }
 }
@@ -36,7 +36,8 @@ impl InUse {
 /// Expires copies at most once a day, and only while none is in use. A failure merely keeps them
 /// for longer, which is no reason to refuse a change.
 pub(super) fn expire_if_due(repo: &Repo) {
-    let Ok(file) = open(&repo.location.common_dir.join("gitward/expiry")) else {
+    let path = (repo.location.common_dir.join(PRIVATE_FOLDER)).join(LOCK_FILE);
+    let Ok(file) = File::options().read(true).write(true).open(path) else {
         return;
     };
     let last = file.metadata().and_then(|file| file.modified());
@@ -79,9 +80,4 @@ fn expire(repo: &Repo) -> Result<()> {
     }
     vault.retain(live)?;
     Ok(())
-}
-
-fn open(path: &Path) -> std::io::Result<File> {
-    let mut options = File::options();
-    options.read(true).write(true).create(true).open(path)
 }

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use super::manifest::{Manifest, to_json};
 use super::{ChangeError, Result};
-use crate::change::private_folder;
+use crate::change::{PRIVATE_FOLDER, private_folder};
 use crate::state_folder::StateFolder;
 use crate::{Error, Repo};
 
@@ -41,7 +41,7 @@ impl Shelf {
         if git_dir == repo.location.common_dir {
             return Self::named(repo, MAIN);
         }
-        let own = StateFolder::new(git_dir).folder("gitward")?;
+        let own = StateFolder::new(git_dir).folder(PRIVATE_FOLDER)?;
         Self::named(repo, &own.text(NAME_FILE)?)
     }
 
@@ -154,7 +154,7 @@ pub(super) fn taken_at(id: &str) -> Option<i64> {
 }
 
 fn copies_folder(repo: &Repo) -> Option<StateFolder> {
-    let private = StateFolder::new(&repo.location.common_dir).folder("gitward")?;
+    let private = StateFolder::new(&repo.location.common_dir).folder(PRIVATE_FOLDER)?;
     private.folder("copies")
 }
 

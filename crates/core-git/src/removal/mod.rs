@@ -18,7 +18,7 @@ use std::path::Path;
 
 use gitward_host::Program;
 
-use crate::change::ChangeError;
+use crate::change::{ChangeError, PRIVATE_FOLDER};
 use crate::git_program::GitProgram;
 use crate::{Location, Repo, Worktree};
 
@@ -37,7 +37,7 @@ impl Repo {
 
     /// Where removed worktrees are kept: inside the git folder, which `git clean` never enters.
     pub fn trash_folder(&self) -> std::path::PathBuf {
-        self.location.common_dir.join("gitward").join("trash")
+        self.location.common_dir.join(PRIVATE_FOLDER).join("trash")
     }
 }
 
