@@ -80,6 +80,13 @@ impl GitProgram {
         Ok(self.program().current_dir(folder))
     }
 
+    /// Like [`command`](Self::command), with the user's hooks and file system monitor turned off.
+    pub(crate) fn without_hooks<'a>(&self, folder: &Path) -> Result<Program<'a>, GitError> {
+        // Empty, because git before 2.36 takes `false` for the name of a program.
+        let settings = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
+        Ok(self.command(folder)?.args(settings))
+    }
+
     /// Its major and minor version, provided that it is there and new enough.
     pub fn version(&self) -> Result<(u32, u32), GitError> {
         check_version(&run(self.program().arg("version"))?.stdout.text())

@@ -20,13 +20,9 @@ use crate::{Error, Repo, RepoPath};
 
 type Result<T, E = ChangeError> = std::result::Result<T, E>;
 
-/// Has git note the files' timestamps and store the index in the configured form, without starting
-/// a hook or second-guessing a flag.
-const REFRESH: [&str; 12] = [
-    "-c",
-    "core.hooksPath=/dev/null",
-    "-c",
-    "core.fsmonitor=",
+/// Has git note the files' timestamps and store the index in the configured form, without
+/// second-guessing a flag.
+const REFRESH: [&str; 8] = [
     "-c",
     "sparse.expectFilesOutsideOfPatterns=true",
     "update-index",
@@ -109,7 +105,7 @@ impl SavedIndex {
         }
         // The index is right by now. If a filter fails or another git holds the lock, the next
         // `git status` refreshes it.
-        let _ = run(git.command(repo.root()?)?.args(REFRESH));
+        let _ = run(git.without_hooks(repo.root()?)?.args(REFRESH));
         Ok(())
     }
 

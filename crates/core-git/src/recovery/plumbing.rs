@@ -23,10 +23,7 @@ pub(super) struct Plumbing<'a> {
 impl Plumbing<'_> {
     pub fn command<'input>(&self, args: &[&[u8]]) -> Result<Program<'input>> {
         let args = args.iter().map(|arg| OsString::from(arg.to_os_str_lossy()));
-        Ok((self.git.command(self.repo.root()?)?)
-            .args(["-c", "core.hooksPath=/dev/null"])
-            .args(["-c", "core.fsmonitor=false"])
-            .args(args))
+        Ok(self.git.without_hooks(self.repo.root()?)?.args(args))
     }
 
     pub fn run(&self, args: &[&[u8]]) -> Result<()> {

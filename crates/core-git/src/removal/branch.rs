@@ -5,8 +5,8 @@ use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 use serde::{Deserialize, Serialize};
 
+use super::Result;
 use super::branch_turn::BranchTurn;
-use super::{Result, plumbing};
 use crate::git_program::GitProgram;
 use crate::recovery::{Bytes, branches_being_rebased};
 use crate::state_folder::StateFolder;
@@ -130,7 +130,7 @@ impl SavedBranch {
                 tip,
                 "",
             ];
-            turn.run(&name, plumbing(git, repo.location.top())?.args(args))?;
+            turn.run(&name, git.without_hooks(repo.location.top())?.args(args))?;
         }
         if name == self.name && Self::take(repo, name.clone())?.config.is_empty() {
             for (key, value) in &self.config {

@@ -14,12 +14,7 @@ pub use branch::BranchFate;
 pub use registration::{Registration, Tracked};
 pub use unsaved::UnsavedWork;
 
-use std::path::Path;
-
-use gitward_host::Program;
-
 use crate::change::{ChangeError, PRIVATE_FOLDER};
-use crate::git_program::GitProgram;
 use crate::{Location, Repo, Worktree};
 
 type Result<T, E = ChangeError> = std::result::Result<T, E>;
@@ -39,10 +34,4 @@ impl Repo {
     pub fn trash_folder(&self) -> std::path::PathBuf {
         self.location.common_dir.join(PRIVATE_FOLDER).join("trash")
     }
-}
-
-/// git in `folder`, without the user's hooks.
-fn plumbing<'a>(git: &GitProgram, folder: &Path) -> Result<Program<'a>> {
-    let quiet = ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor="];
-    Ok(git.command(folder)?.args(quiet))
 }

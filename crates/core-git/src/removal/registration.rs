@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::branch::{SavedBranch, full};
 use super::submodules::Link;
-use super::{BranchFate, ChangeError, Result, plumbing};
+use super::{BranchFate, ChangeError, Result};
 use crate::change::{Lock, private_folder};
 use crate::git_program::{GitProgram, run};
 use crate::objects::Objects;
@@ -186,7 +186,9 @@ impl Registration {
 
     /// Writes out the index's files, for a worktree whose folder was gone before its removal.
     pub fn check_out(&self, git: &GitProgram) -> Result<()> {
-        run(plumbing(git, &self.path())?.args(["checkout-index", "--all", "--index"]))?;
+        run(git
+            .without_hooks(&self.path())?
+            .args(["checkout-index", "--all", "--index"]))?;
         Ok(())
     }
 
@@ -215,8 +217,14 @@ fn follow_branch(
             fs::write(&file, new + "\n").map_err(ChangeError::writing(&file))?;
         }
     }
-    if run(plumbing(git, root)?.args(["symbolic-ref", "--quiet", "HEAD"])).is_ok() {
-        run(plumbing(git, root)?.args(["symbolic-ref", "HEAD", &full(new)]))?;
+    if run(git
+        .without_hooks(root)?
+        .args(["symbolic-ref", "--quiet", "HEAD"]))
+    .is_ok()
+    {
+        run(git
+            .without_hooks(root)?
+            .args(["symbolic-ref", "HEAD", &full(new)]))?;
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeError, Result, plumbing};
+use super::{ChangeError, Result};
 use crate::git_program::{GitProgram, run};
 use crate::objects::Mode;
 use crate::recovery::Bytes;
@@ -28,7 +28,7 @@ impl Link {
         let folder = root.join(self.root.0.to_path_lossy());
         let git_dir = git_dir.join(self.git_dir.0.to_path_lossy());
         super::registration::point(&folder.join(".git"), "gitdir: ", &git_dir)?;
-        let config = plumbing(git, root)?.args(["config", "--file"]);
+        let config = git.without_hooks(root)?.args(["config", "--file"]);
         run((config.arg(git_dir.join("config")).arg("core.worktree")).arg(folder))?;
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use gix::index::entry::Flags;
 
-use super::{Result, plumbing};
+use super::Result;
 use crate::git_program::{GitProgram, run};
 use crate::objects::Mode;
 use crate::worktree::{Index, blob_id};
@@ -75,7 +75,10 @@ impl Repo {
         git: &GitProgram,
     ) -> Result<Vec<RepoPath>> {
         if !unsure.is_empty() {
-            let listed = run(plumbing(git, self.root()?)?.args(["ls-files", "--modified", "-z"]))?;
+            let listed =
+                run(git
+                    .without_hooks(self.root()?)?
+                    .args(["ls-files", "--modified", "-z"]))?;
             let modified: HashSet<_> = listed.stdout.bytes().split(|byte| *byte == 0).collect();
             unsure.retain(|path| listed.stdout.is_truncated() || modified.contains(path.as_ref()));
         }
