@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use gitward_host::Ending;
+use gitward_host::{Captured, Ending};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -184,13 +184,12 @@ impl Runner<'_> {
             files.push(file);
         }
         let before = (repo.operation()?, repo.conflicted()?);
-        let mut printed = Vec::new();
+        let mut printed = Captured::with_limit(OUTPUT_BYTES);
         let command = (command.args(&step.args).deadline(STEP_DEADLINE))
             .output_limit(OUTPUT_BYTES)
             .on_output(|_, bytes| {
                 (self.on_output)(bytes);
-                printed.extend_from_slice(bytes);
-                printed.drain(..printed.len().saturating_sub(OUTPUT_BYTES));
+                printed.push(bytes);
             });
         let output = self.lock.run(command, step.input.as_deref())?;
         if output.success() || !matches!(output.ending, Ending::Exited(_)) {
@@ -201,7 +200,7 @@ impl Runner<'_> {
         if step.may_conflict && !after.1.is_empty() && after != before {
             return Ok(());
         }
-        let output = String::from_utf8_lossy(&printed).trim().to_owned();
+        let output = printed.text().trim().to_owned();
         let pause = PAUSES.iter().find(|(words, _)| output.contains(words));
         if let Some((_, note)) = pause.filter(|_| step.may_pause && after.0.is_some()) {
             self.notes.push(format!("{note}\n{output}"));
