@@ -108,13 +108,9 @@ impl Repo {
         for Settled { path, entry, how } in files {
             match how {
                 How::CheckOut | How::IndexOnly => {
-                    let null = self.config.hash.null();
-                    let (mode, id) = entry.map_or((0, null), |it| (it.mode as u16, it.id));
-                    entries.extend(
-                        [format!("{mode:o} {id}\t").as_bytes(), path.as_ref(), b"\0"].concat(),
-                    );
+                    entries.push((path, *entry));
                     if *how == How::CheckOut {
-                        checked_out.extend([path.as_ref(), b"\0"].concat());
+                        checked_out.push(path);
                     }
                 }
                 How::Remove => removed.push(path),
@@ -139,21 +135,13 @@ impl Repo {
                 );
             }
         }
-        for (command, args, input) in [
-            ("update-index", &["-z", "--index-info"][..], entries),
-            (
-                "checkout-index",
-                &["--force", "--index", "-z", "--stdin"],
-                checked_out,
-            ),
-        ] {
-            if !input.is_empty() {
-                let input = Some(input);
-                plan.then(GitStep {
-                    input,
-                    ..GitStep::new(command, args)
-                });
-            }
+        if !entries.is_empty() {
+            plan.then(GitStep::set_entries(self.config.hash, &entries));
+        }
+        if !checked_out.is_empty() {
+            plan.then(
+                GitStep::new("checkout-index", ["--force", "--index"]).on_entries(checked_out),
+            );
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use super::comments::CommentSwap;
+use crate::objects::Entry;
 use crate::{ObjectId, RepoPath};
 
 #[derive(Clone, Debug, Hash)]
@@ -48,10 +49,26 @@ impl GitStep {
 
     /// Runs `git update-index` on exactly these index entries.
     pub fn update_index(options: &[&str], paths: Vec<&RepoPath>) -> Self {
+        Self::new("update-index", options).on_entries(paths)
+    }
+
+    /// Hands exactly these index entries to a command that reads their names from stdin.
+    pub fn on_entries(mut self, paths: Vec<&RepoPath>) -> Self {
         let names = paths.iter().flat_map(|path| [path.as_ref(), b"\0"]);
+        self.input = Some(names.flatten().copied().collect());
+        self.args.extend(["-z", "--stdin"].map(OsString::from));
+        self
+    }
+
+    /// Puts these entries in the index. `None` removes a path, with every side of its conflict.
+    pub fn set_entries(hash: gix::hash::Kind, entries: &[(&RepoPath, Option<Entry>)]) -> Self {
+        let line = |(path, entry): &(&RepoPath, Option<Entry>)| {
+            let (mode, id) = entry.map_or((0, hash.null()), |it| (it.mode as u16, it.id));
+            [format!("{mode:o} {id}\t").as_bytes(), path.as_bstr(), b"\0"].concat()
+        };
         Self {
-            input: Some(names.flatten().copied().collect()),
-            ..Self::new("update-index", options.iter().chain(&["-z", "--stdin"]))
+            input: Some(entries.iter().flat_map(line).collect()),
+            ..Self::new("update-index", ["-z", "--index-info"])
         }
     }
 

@@ -86,16 +86,11 @@ impl Repo {
     }
 
     fn add_reset_steps(&self, plan: &mut Plan, index: &Index, resets: &[Delta]) -> Result<()> {
-        let mut lines = Vec::new();
-        for Delta { path, new, .. } in resets {
-            let (mode, id) = new.map_or((0, self.config.hash.null()), |at| (at.mode as u16, at.id));
-            lines.extend([format!("{mode:o} {id}\t").as_bytes(), path.as_ref(), b"\0"].concat());
-        }
+        let entries = Vec::from_iter(resets.iter().map(|reset| (&reset.path, reset.new)));
         plan.then(GitStep {
             // Otherwise git adds a file beside the sparse folder that already holds it.
             config: vec!["index.sparse=false".to_owned()],
-            input: Some(lines),
-            ..GitStep::new("update-index", ["-z", "--index-info"])
+            ..GitStep::set_entries(self.config.hash, &entries)
         });
         // Without its flag, a file that was never checked out would count as deleted.
         let sparse = self.sparse_checkout()?;
