@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::preview::{CHECKING_OUT, name_some};
+use super::preview::{CHECKING_OUT, some_of};
 use super::{ChangeError, Plan, Result};
 use crate::objects::{Delta, Mode};
 use crate::worktree::disk::Kind;
@@ -112,9 +112,9 @@ pub(super) fn refuse_overwriting(
             || folders.contains(path)
             || path.folders().any(|folder| files.contains(&folder))
     };
-    match name_some(edited.filter(is_in_way).collect::<BTreeSet<_>>()) {
-        paths if paths.is_empty() => Ok(()),
-        paths => Err(ChangeError::refused(
+    match some_of(edited.filter(is_in_way).collect::<BTreeSet<_>>()) {
+        None => Ok(()),
+        Some(paths) => Err(ChangeError::refused(
             "would_overwrite",
             format!("it would overwrite uncommitted work in {paths}"),
             "Commit or stash that work first, or move it elsewhere.",

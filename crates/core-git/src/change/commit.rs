@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use gix::ObjectId;
 
-use super::preview::{count_files, name_some};
+use super::preview::{count_files, some_of};
 use super::stage::Staging;
 use super::step::GitStep;
 use super::{ChangeError, CommitRequest, Plan, Result, hooks, message};
@@ -82,10 +82,7 @@ impl Repo {
             staging,
             followers: 0,
         };
-        plan.review(move |after, outcome| {
-            outcome.notes.extend(expected.surprises(after)?);
-            Ok(())
-        });
+        expected.check_after(plan);
         Ok(())
     }
 
@@ -129,9 +126,9 @@ impl Repo {
 
 /// Refuses the change if there is any such conflicted path.
 pub(super) fn refuse_conflicts<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
-    match name_some(paths) {
-        paths if paths.is_empty() => Ok(()),
-        paths => Err(ChangeError::refused(
+    match some_of(paths) {
+        None => Ok(()),
+        Some(paths) => Err(ChangeError::refused(
             "unresolved_conflicts",
             format!("there are unresolved conflicts in {paths}"),
             "Resolve and stage them first.",
@@ -140,8 +137,16 @@ pub(super) fn refuse_conflicts<'a>(paths: impl IntoIterator<Item = &'a RepoPath>
 }
 
 impl Expected {
+    /// Has the outcome of `plan` note where the commit is not as it was shown.
+    pub fn check_after(self, plan: &mut Plan) {
+        plan.review(move |after, outcome| {
+            outcome.notes.extend(self.surprises(after)?);
+            Ok(())
+        });
+    }
+
     /// Each way in which the commit that was made is another, in words.
-    pub fn surprises(&self, repo: &Repo) -> Result<Vec<String>> {
+    fn surprises(&self, repo: &Repo) -> Result<Vec<String>> {
         let Some((id, later)) = self.find(repo)? else {
             return Ok(vec![
                 "A hook moved HEAD away from the new commit.".to_owned(),
@@ -155,8 +160,7 @@ impl Expected {
             known.collect::<foldhash::HashSet<_>>()
         });
         let differing: BTreeSet<_> = made.symmetric_difference(&shown).map(|d| &d.path).collect();
-        if !differing.is_empty() {
-            let paths = name_some(differing);
+        if let Some(paths) = some_of(differing) {
             notes.push(format!("A hook changed what the commit holds, in {paths}."));
         }
         if commit.message() != self.message {

@@ -85,3 +85,8 @@ pub(super) fn name_some(items: impl IntoIterator<Item = impl ToString>) -> Strin
         more => format!("{} and {more} more", first.join(", ")),
     }
 }
+
+/// Like [`name_some`], but `None` if there are no items.
+pub(super) fn some_of(items: impl IntoIterator<Item = impl ToString>) -> Option<String> {
+    Some(name_some(items)).filter(|names| !names.is_empty())
+}

@@ -138,10 +138,7 @@ impl Unfinished<'_> {
                 },
                 followers: self.remaining.len(),
             };
-            plan.review(move |after, outcome| {
-                outcome.notes.extend(expected.surprises(after)?);
-                Ok(())
-            });
+            expected.check_after(plan);
         }
         Ok(())
     }

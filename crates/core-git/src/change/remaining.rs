@@ -4,9 +4,10 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 
 use super::comments::CommentSwap;
+use super::preview::some_of;
 use super::step::GitStep;
 use super::todo::{Todo, Verb};
-use super::uncommitted::{Uncommitted, some_of};
+use super::uncommitted::Uncommitted;
 use super::unfinished::{Backend, LABELS, Unfinished};
 use super::{Outcome, Plan, Result, hooks};
 use crate::objects::{Delta, Entry, Mode};
@@ -176,7 +177,7 @@ fn note_stop(after: &Repo, outcome: &mut Outcome) -> Result<()> {
     let command = last.and_then(|line| line.split_whitespace().next());
     outcome
         .notes
-        .extend(match (some_of(&after.conflicted()?), command) {
+        .extend(match (some_of(after.conflicted()?), command) {
             (Some(files), _) => Some(format!("Stopped at new conflicts in {files}.")),
             (_, Some("edit" | "e")) => {
                 Some("Stopped at an `edit` step. Amend, or continue.".into())

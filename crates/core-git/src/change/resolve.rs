@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::preview::{CHECKING_OUT, STORING};
+use super::preview::{CHECKING_OUT, STORING, name_some, some_of};
 use super::resolution::{Choice, How, Settled};
 use super::step::{GitStep, Step};
-use super::uncommitted::{Uncommitted, some_of};
+use super::uncommitted::Uncommitted;
 use super::unfinished::Unfinished;
 use super::{ChangeError, Plan, Resolution, ResolveRequest, Result, hooks};
 use crate::diff::{Place, Unstored};
@@ -28,7 +28,7 @@ impl Repo {
                 "List the conflicts, and name each file as it is listed.",
             ));
         }
-        let files = some_of(choices.keys()).unwrap_or_default();
+        let files = name_some(choices.keys());
         plan.preview.summary = format!("Resolve {files}");
         let (mut unstored, mut deltas, mut settled) = (Unstored::default(), Vec::new(), Vec::new());
         for (path, choice) in choices {

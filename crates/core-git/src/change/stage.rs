@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use gix::index::entry::Flags;
 
-use super::preview::{STORING, count_files, name_some};
+use super::preview::{STORING, count_files, name_some, some_of};
 use super::selection::{Selection, with_displaced};
 use super::step::GitStep;
 use super::{ChangeError, PathsRequest, Plan, Result, hooks};
@@ -45,8 +45,7 @@ impl Repo {
         plan.review(move |after, outcome| {
             let index = after.index()?;
             let differs = |d: &&Delta| staging.foretells(d) && index.content_of(&d.path) != d.new;
-            let paths = name_some(staging.deltas.iter().filter(differs).map(|d| &d.path));
-            if !paths.is_empty() {
+            if let Some(paths) = some_of(staging.deltas.iter().filter(differs).map(|d| &d.path)) {
                 let note = format!("What was staged is not what was shown, in {paths}.");
                 outcome.notes.push(note);
             }
@@ -183,9 +182,9 @@ impl Repo {
         let files = self.conflicts(&ConflictsRequest { path })?.files;
         let marked = (files.iter().filter(|file| selection.covers(&file.path)))
             .filter_map(|file| Some(format!("{}:{}", file.path, file.blocks.first()?.start_line)));
-        match name_some(marked) {
-            places if places.is_empty() => Ok(()),
-            places => Err(ChangeError::refused(
+        match some_of(marked) {
+            None => Ok(()),
+            Some(places) => Err(ChangeError::refused(
                 "conflict_markers",
                 format!("conflict markers are left at {places}"),
                 "Resolve each conflict and remove its markers, then stage the file.",

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use gix::ObjectId;
 
 use super::checkout::{edited_on_disk, refuse_overwriting};
-use super::preview::name_some;
+use super::preview::some_of;
 use super::{ChangeError, Plan, Result};
 use crate::objects::{Delta, Entry, Mode};
 use crate::worktree::Index;
@@ -134,11 +134,6 @@ impl Repo {
     }
 }
 
-/// Names the first few of `paths`, if there are any.
-pub(super) fn some_of<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Option<String> {
-    Some(name_some(paths)).filter(|names| !names.is_empty())
-}
-
 /// Refuses if there are any such files.
 pub(super) fn refuse_edits<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) -> Result<()> {
     some_of(paths).map_or(Ok(()), |files| {
@@ -152,7 +147,7 @@ pub(super) fn refuse_edits<'a>(paths: impl IntoIterator<Item = &'a RepoPath>) ->
 
 /// Refuses if any file was added with `git add -N`, which keeps git from doing `what`.
 pub(super) fn refuse_intents(index: &Index, what: &str) -> Result<()> {
-    some_of(&index.intended().collect::<Vec<_>>()).map_or(Ok(()), |files| {
+    some_of(index.intended()).map_or(Ok(()), |files| {
         Err(ChangeError::refused(
             "intent_to_add",
             format!("git cannot {what} with {files} added by `git add -N`"),
