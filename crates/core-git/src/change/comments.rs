@@ -6,6 +6,7 @@ use std::path::Path;
 
 use gix::bstr::ByteSlice;
 
+use super::message::comment_sign;
 use super::todo::{Todo, Verb};
 use super::unfinished::{Backend, Unfinished};
 use super::{ChangeError, Result};
@@ -31,10 +32,7 @@ pub(super) struct Comments {
 
 impl Comments {
     pub fn among(repo: &Repo, messages: &[Vec<u8>]) -> Self {
-        let keys = ["core.commentString", "core.commentChar"];
-        let configured = keys.iter().find_map(|key| repo.config.string(key));
-        let configured = configured.filter(|sign| !sign.eq_ignore_ascii_case(b"auto"));
-        let sign = configured.map_or(b"#".to_vec(), Vec::from);
+        let sign = comment_sign(&repo.config);
         let lines = messages.iter().flat_map(|message| message.lines());
         let authored = lines.filter(|line| line.starts_with(&sign));
         Self {

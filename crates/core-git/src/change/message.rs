@@ -13,11 +13,12 @@ pub(super) fn recorded(config: &Config, typed: &str) -> Result<String> {
     let message = match cleanup.as_slice() {
         b"verbatim" => with_final_newline(typed),
         b"strip" => {
-            let sign = (config.string("core.commentString"))
-                .or_else(|| config.string("core.commentChar"))
-                .filter(|sign| sign != "auto")
-                .map_or("#".to_owned(), |sign| sign.to_string());
-            tidy(typed.lines().filter(|line| !line.starts_with(&sign)))
+            let sign = comment_sign(config);
+            tidy(
+                typed
+                    .lines()
+                    .filter(|line| !line.as_bytes().starts_with(&sign)),
+            )
         }
         _ => tidy(typed.lines()),
     };
@@ -56,4 +57,12 @@ fn tidy<'a>(lines: impl Iterator<Item = &'a str>) -> String {
         .filter(|lines| !lines.is_empty());
     let paragraphs: Vec<_> = paragraphs.map(|lines| lines.join("\n") + "\n").collect();
     paragraphs.join("\n")
+}
+
+/// What starts a comment. `auto` counts as the default.
+pub(super) fn comment_sign(config: &Config) -> Vec<u8> {
+    let keys = ["core.commentString", "core.commentChar"];
+    let configured = keys.iter().find_map(|key| config.string(key));
+    let configured = configured.filter(|sign| !sign.eq_ignore_ascii_case(b"auto"));
+    configured.map_or(b"#".to_vec(), Vec::from)
 }
