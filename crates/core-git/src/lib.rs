@@ -24,6 +24,7 @@
 //! # Ok::<(), gitward_core_git::Error>(())
 //! ```
 
+mod branch_use;
 mod cache;
 pub mod change;
 mod committed_file;

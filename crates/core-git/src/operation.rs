@@ -5,6 +5,7 @@ use gix::bstr::ByteSlice;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::branch_use::bisected_branch;
 use crate::cache::Sources;
 use crate::state_folder::StateFolder;
 use crate::{Repo, Result};
@@ -195,9 +196,8 @@ impl Repo {
         let terms = state.text("BISECT_TERMS").unwrap_or_default();
         let (bad, good) = terms.split_once('\n').unwrap_or(("bad", "good"));
         let good = format!("{good}-");
-        let is_branch = |start: &String| ObjectId::from_hex(start.as_bytes()).is_err();
         let mut bisect = Operation {
-            branch: state.text("BISECT_START").filter(is_branch),
+            branch: bisected_branch(state),
             ..self.stopped_at(OperationKind::Bisect, None)
         };
         for mark in self.refs().list(MARKS, &mut Sources::default())? {

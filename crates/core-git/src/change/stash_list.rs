@@ -9,6 +9,7 @@ use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 
 use super::{ChangeError, Result, private_folder};
+use crate::branch_use::rebased_branch;
 use crate::refs::{LogEntry, short_name};
 use crate::state_folder::StateFolder;
 use crate::{Location, Repo};
@@ -129,10 +130,7 @@ impl Repo {
                 branch: head.branch.map(|name| short_name(&name).to_owned()),
                 commit: head.id,
             };
-            let state = StateFolder::new(&location.git_dir);
-            let rebasing = (["rebase-merge", "rebase-apply"].iter())
-                .find_map(|folder| state.folder(folder)?.text("head-name"))
-                .and_then(|name| name.strip_prefix("refs/heads/").map(BString::from));
+            let rebasing = rebased_branch(&StateFolder::new(&location.git_dir)).map(BString::from);
             witnesses.push(Witness {
                 is_current: worktree.current,
                 claims: claims_in(&location.git_dir),

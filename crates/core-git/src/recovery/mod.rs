@@ -44,7 +44,6 @@ pub use backups::{Backup, Backups};
 pub use footprint::{Footprint, RefChange, StashChange};
 pub(crate) use keepsake::Keepsake;
 pub(crate) use manifest::Bytes;
-pub(crate) use operation::branches_being_rebased;
 pub use plan::RestorePlan;
 pub use restore::Restored;
 pub(crate) use settings::branch_settings;

@@ -1,7 +1,6 @@
 //! Saving and bringing back an unfinished merge, rebase, cherry-pick, revert or am.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
@@ -147,27 +146,6 @@ fn ids_in<'a>(path: &[u8], content: &'a [u8]) -> Vec<&'a [u8]> {
         }
     }
     ids
-}
-
-/// The branches that a rebase in the worktree with this git folder moves when it ends.
-pub(crate) fn branches_being_rebased(git_dir: &Path) -> Vec<BString> {
-    let lists = [
-        "rebase-apply/head-name",
-        "rebase-merge/head-name",
-        "rebase-merge/update-refs",
-    ];
-    let read = |list: &str| {
-        Folder::open_below(git_dir, list.as_bytes())
-            .ok()??
-            .into_bytes()
-            .ok()
-    };
-    let mut names = Vec::new();
-    for content in lists.into_iter().filter_map(read) {
-        let full_names = content.lines().filter(|line| line.starts_with(b"refs/"));
-        names.extend(full_names.map(BString::from));
-    }
-    names
 }
 
 /// The commits that stay on the branch whether the operation is finished or aborted. Without them,

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use super::manifest::{Bytes, Id};
-use super::operation::branches_being_rebased;
 use super::plumbing::{Plumbing, REASON};
+use crate::branch_use::branches_being_rebased;
 use crate::refs::short_name;
 use crate::{Repo, printed_folder};
 

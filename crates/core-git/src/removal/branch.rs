@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::Result;
 use super::branch_turn::BranchTurn;
 use crate::git_program::GitProgram;
-use crate::recovery::{Bytes, branches_being_rebased};
-use crate::state_folder::StateFolder;
-use crate::{Repo, Worktree, printed_folder};
+use crate::recovery::Bytes;
+use crate::{Repo, printed_folder};
 
 /// A branch that lacks this many of the commits that another builds on is not searched for its work.
 const FAR_BEHIND: usize = 200;
@@ -31,27 +30,6 @@ pub(super) struct SavedBranch {
     tip: Option<String>,
     /// The keys and values of its section in the repository's configuration.
     config: Vec<(String, Bytes)>,
-}
-
-impl Worktree {
-    /// The branch that is checked out here, or that a rebase or bisection here will return to.
-    pub fn own_branch(&self) -> Option<String> {
-        let rebased = || {
-            let state = StateFolder::new(&self.git_dir);
-            let folder = (state.folder("rebase-merge")).or_else(|| state.folder("rebase-apply"))?;
-            Some(
-                folder
-                    .text("head-name")?
-                    .strip_prefix("refs/heads/")?
-                    .to_owned(),
-            )
-        };
-        let bisected = || {
-            let start = StateFolder::new(&self.git_dir).text("BISECT_START")?;
-            start.parse::<ObjectId>().is_err().then_some(start)
-        };
-        self.branch.clone().or_else(rebased).or_else(bisected)
-    }
 }
 
 impl SavedBranch {
@@ -221,14 +199,6 @@ impl Repo {
         let all = self.refs().all()?;
         let refs = all.iter().filter(|it| !it.symbolic && chosen(&it.name));
         Ok((refs.filter_map(|it| self.objects.peel_to(it.id, Kind::Commit).ok()?)).collect())
-    }
-
-    pub(crate) fn worktree_using(&self, branch: &str) -> crate::Result<Option<Worktree>> {
-        let name = full(branch).into();
-        Ok(self.worktrees()?.into_iter().find(|it| {
-            it.own_branch().as_deref() == Some(branch)
-                || branches_being_rebased(&it.git_dir).contains(&name)
-        }))
     }
 }
 
