@@ -11,7 +11,7 @@ use super::step::GitStep;
 use super::{BranchRequest, ChangeError, Plan, Result, hooks};
 use crate::diff::Place;
 use crate::recovery::RefChange;
-use crate::refs::short_name;
+use crate::refs::{are_nested, short_name};
 use crate::{Head, Repo, RepoPath};
 
 /// File systems take 255 bytes, and git adds `.lock` while it writes.
@@ -80,14 +80,10 @@ impl Repo {
     /// The full name, if a branch can be created under it.
     pub(crate) fn new_branch_name(&self, name: &str) -> Result<BString> {
         let full_name = branch_full_name(name)?;
-        let is_within = |inner: &[u8], outer: &[u8]| {
-            (inner.strip_prefix(outer)).is_some_and(|rest| rest.starts_with(b"/"))
-        };
         let refs = self.refs();
         let all = refs.all()?;
         let mut names = all.iter().map(|other| &other.name);
-        let clash =
-            names.find(|other| is_within(other, &full_name) || is_within(&full_name, other));
+        let clash = names.find(|other| are_nested(other, &full_name));
         let problem = match clash {
             _ if refs.find(&full_name)?.is_some() => format!("the branch {name} exists already"),
             Some(other) => format!(

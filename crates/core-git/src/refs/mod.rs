@@ -65,6 +65,12 @@ pub(crate) fn short_name(full: &[u8]) -> &BStr {
         .as_bstr()
 }
 
+/// Whether one name is a folder of the other, as with `a` and `a/b`. Such refs cannot both exist.
+pub(crate) fn are_nested(one: &[u8], other: &[u8]) -> bool {
+    let rest = one.strip_prefix(other).or_else(|| other.strip_prefix(one));
+    rest.is_some_and(|rest| rest.starts_with(b"/"))
+}
+
 /// What a ref holds.
 #[derive(Clone, Debug)]
 pub(crate) enum Target {

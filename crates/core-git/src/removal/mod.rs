@@ -6,6 +6,7 @@
 
 mod branch;
 mod branch_turn;
+mod merged;
 mod registration;
 mod submodules;
 mod unsaved;
