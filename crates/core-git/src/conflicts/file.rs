@@ -92,7 +92,7 @@ pub struct ConflictBlock {
 }
 
 impl Unmerged {
-    fn kind(&self) -> ConflictKind {
+    pub fn kind(&self) -> ConflictKind {
         match (self.base, self.ours, self.theirs) {
             (Some(_), Some(_), Some(_)) => ConflictKind::BothModified,
             (None, Some(_), Some(_)) => ConflictKind::BothAdded,

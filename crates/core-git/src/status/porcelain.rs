@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::conflicts::Unmerged;
 use crate::worktree::Index;
-use crate::{Change, ChangeStatus, Repo, RepoPath, Result};
+use crate::{Change, ChangeStatus, ConflictKind, Repo, RepoPath, Result};
 
 /// One line of `git status --porcelain --untracked-files=all`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,15 +88,13 @@ fn letter(status: ChangeStatus) -> char {
 
 /// What our side and theirs did to a conflicted file.
 fn sides(index: &Index, path: &RepoPath) -> [char; 2] {
-    let stages = index.stages(path);
-    let [base, ours, theirs] = [1, 2, 3].map(|n| stages.iter().any(|e| e.stage_raw() == n));
-    match (base, ours, theirs) {
-        (_, false, false) => ['D', 'D'],
-        (false, true, false) => ['A', 'U'],
-        (false, false, true) => ['U', 'A'],
-        (false, true, true) => ['A', 'A'],
-        (true, true, false) => ['U', 'D'],
-        (true, false, true) => ['D', 'U'],
-        (true, true, true) => ['U', 'U'],
+    match Unmerged::of(index, path.clone()).kind() {
+        ConflictKind::BothDeleted => ['D', 'D'],
+        ConflictKind::AddedByUs => ['A', 'U'],
+        ConflictKind::AddedByThem => ['U', 'A'],
+        ConflictKind::BothAdded => ['A', 'A'],
+        ConflictKind::DeletedByThem => ['U', 'D'],
+        ConflictKind::DeletedByUs => ['D', 'U'],
+        ConflictKind::BothModified => ['U', 'U'],
     }
 }
