@@ -152,8 +152,7 @@ impl SetAside {
             && operation.kind != crate::OperationKind::Bisect
             && !(target.manifest.operation).is_at_same_point(&SavedOperation::take(repo, None)?)
         {
-            let kind = serde_json::to_value(operation.kind).unwrap_or_default();
-            let kind = kind.as_str().unwrap_or_default().replace('_', "-");
+            let kind = operation.kind.name();
             found.add(format!("the unfinished {kind}, as it stands now"), None);
         }
         found.add_edits(repo, target)?;
