@@ -6,8 +6,8 @@ use std::path::Path;
 use gix::bstr::ByteSlice;
 use gix::config::File;
 
-use super::url::locate;
 use super::{MirrorError, RemoteUrl, Remotes, Result, UrlError};
+use crate::Location;
 
 /// One remote, after includes, `insteadOf` and `pushInsteadOf`, with relative paths made absolute.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ impl Remotes {
     /// The remotes of the repository at exactly `folder`, by name. Nothing is written or started.
     pub fn configured(&self, folder: &Path) -> Result<Vec<ConfiguredRemote>> {
         let refused = || MirrorError::NotARepository(folder.to_owned());
-        locate(folder).ok_or_else(refused)?;
+        Location::at(folder).ok_or_else(refused)?;
         let repo = self.engine.open(folder)?;
         let (config, top) = (repo.config.file(), repo.location().top());
         let (both_ways, for_push) = (

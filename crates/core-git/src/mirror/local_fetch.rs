@@ -12,8 +12,8 @@ use gix::ObjectId;
 use gix::bstr::ByteSlice;
 use gix::odb::pack::index;
 
-use super::{MirrorError, RefMap, Relay, Result, is_mirrored, url};
-use crate::git_program;
+use super::{MirrorError, RefMap, Relay, Result, is_mirrored};
+use crate::{Location, git_program};
 
 /// Where a pack waits until it has been checked.
 pub(super) const INCOMING: &str = "objects/incoming";
@@ -22,7 +22,7 @@ impl Relay<'_> {
     /// Makes the relay's branches, tags and notes those of the repository in `source`.
     pub(super) fn fetch_local(&self, source: &Path) -> Result<()> {
         let wanted = self.remotes.list_local(source)?.refs;
-        let location = url::locate(source).ok_or_else(|| MirrorError::Missing(source.into()))?;
+        let location = Location::at(source).ok_or_else(|| MirrorError::Missing(source.into()))?;
         let mut refs = self.all_refs()?;
         self.copy_history(&location.common_dir, wanted.values().copied(), &refs)?;
         refs.retain(|name, _| !is_mirrored(name));

@@ -8,10 +8,9 @@ use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 use sha2::{Digest, Sha256};
 
-use super::url::locate;
 use super::{MirrorError, RefUpdate, Relay, RemoteUrl, Result};
-use crate::git_program;
 use crate::lock_note::{LockNote, locks_for};
+use crate::{Location, git_program};
 
 /// The relay's folder of [`LockNote`]s, one for each repository that is being written to.
 const NOTES: &str = "locking";
@@ -66,7 +65,7 @@ impl Relay<'_> {
         updates: &[RefUpdate],
         push: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let Some(location) = target.folder().and_then(|folder| locate(&folder)) else {
+        let Some(location) = target.folder().and_then(|folder| Location::at(&folder)) else {
             return push();
         };
         let git_dir = &location.common_dir;

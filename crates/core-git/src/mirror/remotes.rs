@@ -9,10 +9,9 @@ use gix::ObjectId;
 use gix::bstr::{BString, ByteSlice};
 
 use super::local_target::is_unfinished;
-use super::url::locate;
 use super::{MirrorError, RefMap, RemoteUrl, Result, is_mirrored};
-use crate::Engine;
 use crate::git_program::{self, GitError, GitProgram};
+use crate::{Engine, Location};
 
 /// Room for millions of refs.
 pub(super) const OUTPUT_LIMIT: usize = 512 << 20;
@@ -100,7 +99,7 @@ impl Remotes {
         if is_unfinished(folder) {
             return Err(MirrorError::Missing(folder.into()));
         }
-        let Some(location) = locate(folder) else {
+        let Some(location) = Location::at(folder) else {
             return Err(
                 match fs::read_dir(folder).map(|mut entries| entries.next()) {
                     Ok(None) => MirrorError::Missing(folder.into()),

@@ -30,11 +30,16 @@ impl Location {
                 // Like git, stop at a broken pointer: the repository above is another one.
                 return Self::of_worktree(folder).ok_or_else(|| Error::NotARepository(path.into()));
             }
-            if let Some(found) = Self::of_worktree(folder).or_else(|| Self::of_git_dir(folder)) {
+            if let Some(found) = Self::at(folder) {
                 return Ok(found);
             }
         }
         Err(Error::NotARepository(path.into()))
+    }
+
+    /// The worktree or git folder at exactly `folder`. A repository above it does not count.
+    pub(crate) fn at(folder: &Path) -> Option<Self> {
+        Self::of_worktree(folder).or_else(|| Self::of_git_dir(folder))
     }
 
     /// The worktree whose root is exactly `root`, if it has a valid `.git`.

@@ -1,20 +1,22 @@
 //! Where a repository is.
 
+mod address;
+mod login;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use gitward_host::{Program, expand_home, resolve_path, visible};
+use gitward_host::{expand_home, resolve_path, visible};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
+pub use self::address::Address;
+use self::address::components;
+use self::login::Login;
 use super::UrlError;
 use crate::Location;
 
 const LONGEST: usize = 4096;
-/// A user name this long, or one with no password, may well be a token.
-const TOKEN_LENGTH: usize = 16;
-const HELPER: &str =
-    r#"!f() { test "$1" != get || printf 'password=%s\n' "$GITWARD_PASSWORD"; }; f"#;
 
 /// A source or target that git can be given safely. `Display` and `Debug` leave credentials out.
 #[derive(Clone, PartialEq, Eq)]
@@ -29,24 +31,6 @@ pub struct RemoteUrl {
 enum Place {
     Local(PathBuf),
     Network(Address),
-}
-
-#[derive(Clone, PartialEq, Eq)]
-struct Login {
-    origin: String,
-    user: String,
-    password: Option<String>,
-}
-
-/// A place on the network, whatever the protocol and login.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
-    /// The host, in lower case.
-    pub host: String,
-    /// The port, unless it is the protocol's usual one.
-    pub port: Option<u16>,
-    /// The path's components, the last without `.git`. None is `.` or `..`.
-    pub path: Vec<String>,
 }
 
 impl RemoteUrl {
@@ -168,36 +152,10 @@ impl RemoteUrl {
         match self.folder() {
             None => self.address().map(Address::to_string).unwrap_or_default(),
             Some(folder) => {
-                let git_dir = locate(&folder).map_or(folder, |found| found.common_dir);
+                let git_dir = Location::at(&folder).map_or(folder, |found| found.common_dir);
                 git_dir.display().to_string()
             }
         }
-    }
-
-    /// Starts `subcommand` with this repository's login. [`Self::argument`] names the repository.
-    pub(super) fn logged_in<'a>(&self, mut git: Program<'a>, subcommand: &str) -> Program<'a> {
-        if let Some(Login {
-            origin,
-            user,
-            password,
-        }) = &self.login
-        {
-            if password.is_some() {
-                // The user's helpers would answer first, and would save the password.
-                git = git.args(["-c", "credential.helper="]);
-                // Saves the round trip of a 401. git before 2.46 ignores it.
-                git = git.args(["-c", &format!("http.{origin}.proactiveAuth=basic")]);
-            }
-            // Tied to the origin, so that a redirect elsewhere gets nothing.
-            git = git
-                .arg(format!(
-                    "--config-env=credential.{origin}.username=GITWARD_USER"
-                ))
-                .args(["-c", &format!("credential.{origin}.helper={HELPER}")])
-                .env("GITWARD_USER", user)
-                .env("GITWARD_PASSWORD", password.as_deref().unwrap_or_default());
-        }
-        git.arg(subcommand)
     }
 
     /// The git command that speaks this URL's protocol, if that is HTTP.
@@ -212,81 +170,6 @@ impl RemoteUrl {
     pub(super) fn argument(&self) -> PathBuf {
         self.folder().unwrap_or_else(|| self.shown.clone().into())
     }
-
-    /// `text` without this URL's secrets, which a server or git may have echoed.
-    pub(super) fn redact(&self, text: &str) -> String {
-        let Some(Login { user, password, .. }) = &self.login else {
-            return text.to_owned();
-        };
-        let token = (password.is_none() || user.len() >= TOKEN_LENGTH).then_some(user);
-        let mut secrets = Vec::from_iter(password.iter().chain(token));
-        // The longer first: blanking a short password inside a token would hide the token from us.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let secrets = secrets.into_iter().filter(|secret| !secret.is_empty());
-        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
-    }
-}
-
-/// The repository at exactly `folder`. One above it does not count.
-pub(super) fn locate(folder: &Path) -> Option<Location> {
-    Location::of_worktree(folder).or_else(|| Location::of_git_dir(folder))
-}
-
-impl Login {
-    fn take_from(url: &mut Url) -> Result<Option<Self>, UrlError> {
-        let (user, password) = (
-            decode(url.username())?,
-            url.password().map(decode).transpose()?,
-        );
-        if !url.scheme().starts_with("http") {
-            let usable = password.is_none() && (user.is_empty() || url.scheme() == "ssh");
-            return usable.then_some(None).ok_or(UrlError::UnusablePassword);
-        }
-        (url.set_username("").and(url.set_password(None))).map_err(|()| UrlError::Malformed)?;
-        let origin = url.origin().ascii_serialization();
-        Ok((!user.is_empty() || password.is_some()).then_some(Self {
-            origin,
-            user,
-            password,
-        }))
-    }
-}
-
-impl Address {
-    fn of(url: &Url) -> Result<Self, UrlError> {
-        let host = url.host_str().unwrap_or_default().to_ascii_lowercase();
-        // git decodes an ssh or git URL before it looks for the host.
-        let ambiguous = !url.scheme().starts_with("http")
-            && (decode(url.username())?.contains(['/', '[', ':'])
-                || decode(url.path())?.contains('['));
-        let is_option = host.starts_with('-') || url.username().starts_with('-');
-        if host.is_empty()
-            || host.contains('%')
-            || ambiguous
-            || (is_option && url.scheme() == "ssh")
-        {
-            return Err(UrlError::Malformed);
-        }
-        let is_usual = |port: &u16| matches!((url.scheme(), port), ("ssh", 22) | ("git", 9418));
-        Ok(Self {
-            host,
-            port: url.port().filter(|port| !is_usual(port)),
-            path: components(&decode(url.path())?)?,
-        })
-    }
-}
-
-fn components(path: &str) -> Result<Vec<String>, UrlError> {
-    let path = path.trim_end_matches('/');
-    let parts = path.strip_suffix(".git").unwrap_or(path).split(['/', '\\']);
-    let parts = parts.filter(|part| !matches!(*part, "" | "."));
-    parts
-        .map(|part| {
-            (part != "..")
-                .then(|| part.to_owned())
-                .ok_or(UrlError::Malformed)
-        })
-        .collect()
 }
 
 fn decode(encoded: &str) -> Result<String, UrlError> {
@@ -303,14 +186,6 @@ fn split_scp(typed: &str) -> Option<(&str, &str)> {
         .or_else(|| typed.find(':'))?;
     let (host, path) = (&typed[..colon], &typed[colon + 1..]);
     (!host.contains('/')).then_some((host, path))
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.host)?;
-        self.port.iter().try_for_each(|port| write!(f, ":{port}"))?;
-        self.path.iter().try_for_each(|part| write!(f, "/{part}"))
-    }
 }
 
 impl fmt::Display for RemoteUrl {
