@@ -1,6 +1,7 @@
 //! Branches, tags and `HEAD`, and the revisions that are spelled with them.
 
 mod files;
+mod resolver;
 mod revision;
 mod upstream;
 
