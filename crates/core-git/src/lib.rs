@@ -35,6 +35,7 @@ mod error;
 pub mod git_program;
 mod grep;
 mod history;
+mod lfs;
 mod libgit2;
 mod lock_note;
 mod merge;

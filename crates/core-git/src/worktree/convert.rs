@@ -1,22 +1,15 @@
 //! Turning a file's bytes into what `git add` would store, without starting a filter.
 
-use std::io::{self, Read};
-
 use gix::ObjectId;
 use gix::attrs::StateRef;
 use gix::bstr::{BString, ByteSlice};
 use gix::filter::plumbing::eol::{self, AttributesDigest};
 use gix::filter::plumbing::ident;
 use gix::filter::plumbing::worktree::{encode_to_git, encoding};
-use sha2::{Digest, Sha256};
 
 use super::attributes::PathAttributes;
 use crate::repo::Config;
-use crate::{Error, Repo, Result};
-
-const LFS_VERSION_LINE: &str = "version https://git-lfs.github.com/spec/v1\n";
-/// The LFS specification keeps pointers below this size.
-const LFS_POINTER_LIMIT: u64 = 1024;
+use crate::{Error, Repo, Result, lfs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Filter {
@@ -155,49 +148,12 @@ fn line_endings(config: &Config, attributes: &PathAttributes) -> LineEndings {
     })
 }
 
-fn is_lfs_pointer(content: &[u8]) -> bool {
-    (content.len() as u64) < LFS_POINTER_LIMIT
-        && content.starts_with(LFS_VERSION_LINE.trim_end().as_bytes())
-        && content.contains_str("\noid sha256:")
-        && content.contains_str("\nsize ")
-}
-
 fn is_lfs_blob(repo: &Repo, id: ObjectId) -> bool {
     let objects = &repo.objects;
     objects
         .header(id)
-        .is_ok_and(|header| header.size < LFS_POINTER_LIMIT)
-        && objects.blob(id).is_ok_and(|blob| is_lfs_pointer(&blob.0))
-}
-
-/// The pointer that LFS stores for `content`. A pointer, or an empty file, stands for itself.
-pub(super) fn lfs_pointer(mut content: impl Read) -> io::Result<Vec<u8>> {
-    let mut start = Vec::new();
-    (content.by_ref().take(LFS_POINTER_LIMIT)).read_to_end(&mut start)?;
-    if start.is_empty() || is_lfs_pointer(&start) {
-        return Ok(start);
-    }
-    let mut hasher = Sha256::new();
-    let size = each_chunk(start.chain(content), |chunk| hasher.update(chunk))?;
-    let oid = hex::encode(hasher.finalize());
-    Ok(format!("{LFS_VERSION_LINE}oid sha256:{oid}\nsize {size}\n").into_bytes())
-}
-
-/// Passes on all of `content` piece by piece, and returns its length.
-pub(super) fn each_chunk(content: impl Read, each: impl FnMut(&[u8])) -> io::Result<u64> {
-    struct Sink<F>(F);
-    impl<F: FnMut(&[u8])> io::Write for Sink<F> {
-        fn write(&mut self, chunk: &[u8]) -> io::Result<usize> {
-            self.0(chunk);
-            Ok(chunk.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    io::copy(
-        &mut io::BufReader::with_capacity(1 << 16, content),
-        &mut Sink(each),
-    )
+        .is_ok_and(|header| header.size < lfs::POINTER_LIMIT)
+        && objects
+            .blob(id)
+            .is_ok_and(|blob| lfs::looks_like_pointer(&blob.0))
 }

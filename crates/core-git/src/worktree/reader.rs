@@ -1,17 +1,17 @@
 //! Reading files from the worktree, as they are and as git would store them.
 
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use gix::ObjectId;
 
-use super::convert::{Conversion, Filter, each_chunk, lfs_pointer};
+use super::convert::{Conversion, Filter};
 use super::disk::{Folder, Opened};
 use super::{Attributes, Index, blob_id};
 use crate::cache::Fact;
 use crate::objects::{Blob, Mode};
-use crate::{Error, Repo, RepoPath, Result};
+use crate::{Error, Repo, RepoPath, Result, lfs};
 
 /// The content of a larger file is not kept once its id is known.
 const LARGEST_KEPT_FILE: u64 = 1 << 20;
@@ -110,15 +110,13 @@ impl Reader<'_> {
             None => Ok(None),
             Some(Opened::File(..)) if conversion.filter == Filter::Foreign => Ok(None),
             Some(Opened::File(file, size)) if conversion.changes_nothing() && !keeps(size) => {
-                let mut hasher = gix::hash::hasher(hash);
-                hasher.update(&gix::objs::encode::loose_header(
-                    gix::objs::Kind::Blob,
-                    size,
-                ));
+                let mut hashed = gix::hash::io::Write::new(io::sink(), hash);
+                let header = gix::objs::encode::loose_header(gix::objs::Kind::Blob, size);
+                hashed.hash.update(&header);
                 let content = Cancellable(file.take(size), self.repo);
-                let read = each_chunk(content, |chunk| hasher.update(chunk));
+                let read = io::copy(&mut BufReader::with_capacity(1 << 16, content), &mut hashed);
                 let whole = read.map_err(|error| self.failed(path, error))? == size;
-                Ok(hasher.try_finalize().ok().filter(|_| whole))
+                Ok(hashed.hash.try_finalize().ok().filter(|_| whole))
             }
             Some(opened) => {
                 let content = self.convert(path, opened, conversion)?;
@@ -144,7 +142,7 @@ impl Reader<'_> {
         let content = match opened {
             Opened::Link(target) => return Ok(target),
             Opened::File(file, _) if conversion.filter == Filter::Lfs => {
-                lfs_pointer(Cancellable(file, self.repo))
+                lfs::pointer_for(Cancellable(file, self.repo))
             }
             file => file.into_bytes(),
         };

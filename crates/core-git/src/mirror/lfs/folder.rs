@@ -1,13 +1,11 @@
 //! A repository's LFS objects on disk, laid out as git-lfs does.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
-
 use super::LfsObject;
-use crate::Repo;
+use crate::{Repo, lfs};
 
 /// The folder that holds `objects` and `tmp`.
 pub(super) struct Folder(PathBuf);
@@ -89,12 +87,5 @@ impl Folder {
 }
 
 fn sha256(path: &Path) -> io::Result<String> {
-    let (mut file, mut digest) = (File::open(path)?, Sha256::new());
-    let mut buffer = vec![0; 1 << 16];
-    loop {
-        match file.read(&mut buffer)? {
-            0 => return Ok(hex::encode(digest.finalize())),
-            len => digest.update(&buffer[..len]),
-        }
-    }
+    Ok(lfs::oid_and_size(File::open(path)?)?.0)
 }

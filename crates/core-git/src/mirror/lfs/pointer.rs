@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use gix::bstr::ByteSlice;
 
-/// A pointer has room for its three fields, and the specification keeps it below 1,024 bytes.
-pub(super) const SIZES: Range<u64> = 100..1024;
+use crate::lfs;
+
+/// A pointer has room for its three fields.
+pub(super) const SIZES: Range<u64> = 100..lfs::POINTER_LIMIT;
 /// The current version, and the earlier ones that git-lfs still reads.
 const VERSIONS: [&str; 3] = [
-    "https://git-lfs.github.com/spec/v1",
+    lfs::VERSION,
     "https://hawser.github.com/spec/v1",
     "http://git-media.io/v/2",
 ];
@@ -42,8 +44,7 @@ impl LfsObject {
     }
 
     pub(super) fn pointer(&self) -> String {
-        let Self { oid, size } = self;
-        format!("version {}\noid sha256:{oid}\nsize {size}\n", VERSIONS[0])
+        lfs::pointer(&self.oid, self.size)
     }
 }
 
