@@ -27,15 +27,7 @@ impl Sources {
     /// Records a dependency and reads it. `None` if it is not a regular file.
     pub fn read(&mut self, path: &Path) -> Result<Option<Vec<u8>>> {
         self.add(path);
-        // Opening a FIFO would wait for a writer.
-        if !path.is_file() {
-            return Ok(None);
-        }
-        match std::fs::read(path) {
-            Ok(content) => Ok(Some(content)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(Error::io(path, error)),
-        }
+        read_if_file(path)
     }
 
     /// Records a folder and everything below it.
@@ -100,5 +92,18 @@ impl<T> Fresh<T> {
 impl<T> Default for Fresh<T> {
     fn default() -> Self {
         Self(Mutex::new(None))
+    }
+}
+
+/// The content of `path`, following symlinks. `None` if it is not a regular file.
+pub(crate) fn read_if_file(path: &Path) -> Result<Option<Vec<u8>>> {
+    // Opening a FIFO would wait for a writer.
+    if !path.is_file() {
+        return Ok(None);
+    }
+    match std::fs::read(path) {
+        Ok(content) => Ok(Some(content)),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(Error::io(path, error)),
     }
 }

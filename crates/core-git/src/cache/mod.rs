@@ -8,6 +8,6 @@ mod fresh;
 mod memory;
 mod stamp;
 
-pub(crate) use fresh::{Fresh, Sources};
+pub(crate) use fresh::{Fresh, Sources, read_if_file};
 pub(crate) use memory::{Charge, Fact, Memory, Scope};
 pub(crate) use stamp::{Identity, Stamp, has_settled};

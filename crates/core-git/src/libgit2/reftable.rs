@@ -6,7 +6,7 @@ use git2::{ErrorCode, RepositoryOpenFlags};
 use gix::ObjectId;
 use gix::bstr::{BStr, BString, ByteSlice};
 
-use crate::cache::Sources;
+use crate::cache::{Sources, read_if_file};
 use crate::refs::{LogEntry, Storage, Target};
 use crate::repo::Location;
 use crate::{Error, Result};
@@ -42,8 +42,7 @@ impl Storage for Reftable<'_> {
     fn read(&self, name: &BStr) -> Result<Option<Target>> {
         // These two can hold several ids, so they are files in every repository.
         if name == "FETCH_HEAD" || name == "MERGE_HEAD" {
-            let content =
-                Sources::default().read(&self.location.git_dir.join(name.to_path_lossy()))?;
+            let content = read_if_file(&self.location.git_dir.join(name.to_path_lossy()))?;
             let first = content.as_ref().and_then(|content| content.fields().next());
             return Ok(first.and_then(|hex| ObjectId::from_hex(hex).ok().map(Target::Object)));
         }

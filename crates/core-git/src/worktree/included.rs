@@ -9,7 +9,7 @@ use super::disk::{Folder, Kind, is_denied};
 use super::ignore::{IgnoreFile, IgnoreStack};
 use super::rule_files::{Rules, Subject};
 use super::{Index, Settings, map_each};
-use crate::cache::Sources;
+use crate::cache::read_if_file;
 use crate::{Error, Repo, RepoPath, Result};
 
 const INCLUDE_FILE: &str = ".worktreeinclude";
@@ -79,7 +79,7 @@ impl Repo {
 
     /// Unlike git's own files of rules, this one may be UTF-16, as PowerShell writes it.
     fn include_rules(&self, file: &Path) -> Result<Option<IgnoreFile>> {
-        Ok(Sources::default().read(file)?.map(|content| {
+        Ok(read_if_file(file)?.map(|content| {
             let (text, ..) = encoding_rs::UTF_8.decode(&content);
             IgnoreFile::parse(self.config.hash.null(), text.replace('\r', "\n").as_bytes())
         }))

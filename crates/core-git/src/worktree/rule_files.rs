@@ -12,7 +12,7 @@ use gix::index::Entry as IndexEntry;
 
 use super::disk::{Opened, is_denied, split_name};
 use super::{Index, blob_id};
-use crate::cache::{Fact, Sources};
+use crate::cache::{Fact, read_if_file};
 use crate::objects::Mode;
 use crate::{Error, Repo, Result};
 
@@ -61,7 +61,7 @@ impl Repo {
         if !path.metadata().is_ok_and(|file| file.len() < LARGEST_FILE) {
             return Ok(None);
         }
-        match Sources::default().read(path) {
+        match read_if_file(path) {
             Err(Error::Io { source, .. }) if is_denied(&source) => Ok(None),
             content => content?.map(|content| self.parsed(&content)).transpose(),
         }

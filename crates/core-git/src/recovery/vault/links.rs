@@ -8,7 +8,7 @@ use gix::objs::tree::EntryRef;
 use gix::objs::{Kind, TagRefIter, TreeRefIter};
 
 use super::{Result, Vault};
-use crate::cache::Sources;
+use crate::cache::read_if_file;
 use crate::objects::Commit;
 use crate::{Error, Repo};
 
@@ -70,7 +70,7 @@ pub(super) fn entries(id: ObjectId, tree: &[u8]) -> crate::Result<Vec<EntryRef<'
 
 /// The commits whose parents a shallow clone does without.
 pub(super) fn shallow_boundary(repo: &Repo) -> crate::Result<HashSet<ObjectId>> {
-    let listed = Sources::default().read(&repo.location.common_dir.join("shallow"))?;
+    let listed = read_if_file(&repo.location.common_dir.join("shallow"))?;
     let listed = listed.unwrap_or_default();
     Ok((listed
         .lines()
