@@ -1,9 +1,10 @@
+//! Writing files so that a crash leaves them whole.
+
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-/// As many symlinks as Linux follows in one path.
-const MAX_LINKS: usize = 40;
+use crate::symlink_chain;
 
 /// How the name of a draft begins. A kill in [`write_atomic`] leaves one beside the file.
 pub const DRAFT_PREFIX: &str = ".gitward-draft-";
@@ -53,20 +54,4 @@ pub fn flush_folder(folder: &Path) -> io::Result<()> {
         Err(error) if matches!(error.kind(), InvalidInput | Unsupported) => Ok(()),
         flushed => flushed,
     }
-}
-
-/// `path` made absolute, then each path that its symlinks lead to. The last need not exist.
-pub fn symlink_chain(path: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut path = std::path::absolute(path)?;
-    let mut chain = Vec::new();
-    while chain.len() < MAX_LINKS {
-        chain.push(path.clone());
-        if !path.is_symlink() {
-            return Ok(chain);
-        }
-        let target = fs::read_link(&path)?;
-        path.pop();
-        path.push(target);
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
 }

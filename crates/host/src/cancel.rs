@@ -1,3 +1,5 @@
+//! Asking running work to stop.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 

@@ -21,22 +21,22 @@
 mod atomic;
 mod cancel;
 mod clock;
-mod folder;
 mod language;
 mod lock;
 mod notify;
+mod paths;
 mod program;
 mod secrets;
 mod shell;
 mod visible;
 
-pub use atomic::{Access, DRAFT_PREFIX, flush_folder, symlink_chain, write_atomic};
+pub use atomic::{Access, DRAFT_PREFIX, flush_folder, write_atomic};
 pub use cancel::Cancel;
 pub use clock::local_time;
-pub use folder::{expand_home, find_program, resolve_folder, resolve_path};
 pub use language::Language;
 pub use lock::FileLock;
 pub use notify::notify;
+pub use paths::{expand_home, find_program, resolve_folder, resolve_path, symlink_chain};
 pub use program::{Captured, Detached, Ending, Output, Program, RunError, Stream};
 pub use secrets::{secret_variables, without_logins, without_secrets};
 pub use shell::shell_word;

@@ -1,3 +1,5 @@
+//! Taking turns with other processes.
+
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::Path;

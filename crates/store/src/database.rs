@@ -1,3 +1,5 @@
+//! Opening, migrating and checking a SQLite database that several processes share.
+
 use std::path::Path;
 use std::time::Duration;
 

@@ -1,3 +1,5 @@
+//! What can go wrong with the state folder.
+
 use std::io;
 use std::path::{Path, PathBuf};
 

@@ -1,3 +1,5 @@
+//! Tokens and keys, each in a private file.
+
 use std::path::PathBuf;
 use std::{fs, io};
 

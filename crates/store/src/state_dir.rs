@@ -1,3 +1,5 @@
+//! Finding the state folder, and the files in it.
+
 use std::fs::DirBuilder;
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,3 +1,5 @@
+//! What can go wrong while mirroring.
+
 use std::path::PathBuf;
 
 use crate::git_program::GitError;

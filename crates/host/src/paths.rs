@@ -1,5 +1,10 @@
-use std::io;
+//! Finding what a path, as it was typed, really names.
+
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+/// As many symlinks as Linux follows in one path.
+const MAX_LINKS: usize = 40;
 
 /// Turns a folder as a person types it into the one absolute path that names it.
 ///
@@ -50,4 +55,20 @@ pub fn expand_home(typed: &Path) -> io::Result<PathBuf> {
     std::env::home_dir()
         .map(|home| home.join(rest))
         .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "the home folder is not known"))
+}
+
+/// `path` made absolute, then each path that its symlinks lead to. The last need not exist.
+pub fn symlink_chain(path: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut path = std::path::absolute(path)?;
+    let mut chain = Vec::new();
+    while chain.len() < MAX_LINKS {
+        chain.push(path.clone());
+        if !path.is_symlink() {
+            return Ok(chain);
+        }
+        let target = fs::read_link(&path)?;
+        path.pop();
+        path.push(target);
+    }
+    Err(io::Error::other("too many levels of symbolic links"))
 }
