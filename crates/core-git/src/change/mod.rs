@@ -48,6 +48,7 @@ pub use error::ChangeError;
 pub use lock::{Lock, LockScope};
 pub(crate) use lock::{PRIVATE_FOLDER, private_folder};
 pub use plan::{Digest, Plan, Preview};
+pub(crate) use stash_list::stashed_on;
 
 #[cfg(doc)]
 use crate::Repo;

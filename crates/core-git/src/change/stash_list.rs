@@ -146,7 +146,7 @@ impl Repo {
         let stash = self.objects.commit(id)?;
         let time = stash.committer().seconds;
         let made_at = Position {
-            branch: branch_in(&stash.subject()),
+            branch: stashed_on(&stash.subject()),
             commit: stash.parents.first().copied(),
         };
         let was_there = |witness: &Witness| witness.positions_at(time).contains(&&made_at);
@@ -210,16 +210,16 @@ fn retrace(log: &[LogEntry], mut position: Position, mut rebasing: Option<BStrin
     log.iter().rev().map(undo).collect()
 }
 
-/// The branch in a subject such as `WIP on main: ...`; `None` for a detached `HEAD`.
-fn branch_in(subject: &[u8]) -> Option<BString> {
-    let rest = (subject.strip_prefix(b"WIP on ")).or_else(|| subject.strip_prefix(b"On "))?;
-    let (name, _) = rest.split_once_str(":")?;
-    (name != b"(no branch)").then(|| name.into())
-}
-
 fn claims_in(git_dir: &Path) -> Vec<ObjectId> {
     let folder = StateFolder::new(git_dir).folder(super::lock::PRIVATE_FOLDER);
     folder
         .map(|folder| folder.ids(CLAIMS_FILE))
         .unwrap_or_default()
+}
+
+/// The branch in a subject such as `WIP on main: ...`; `None` for a detached `HEAD`.
+pub(crate) fn stashed_on(subject: &[u8]) -> Option<BString> {
+    let rest = (subject.strip_prefix(b"WIP on ")).or_else(|| subject.strip_prefix(b"On "))?;
+    let (name, _) = rest.split_once_str(":")?;
+    (name != b"(no branch)").then(|| name.into())
 }

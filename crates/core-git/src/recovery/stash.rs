@@ -10,6 +10,7 @@ use super::operation::SavedOperation;
 use super::plumbing::Plumbing;
 use super::refs::SavedRefs;
 use crate::Repo;
+use crate::change::stashed_on;
 use crate::refs::short_name;
 
 const STASH: &str = "refs/stash";
@@ -53,17 +54,15 @@ impl SavedStash {
         operation: &SavedOperation,
     ) -> Result<()> {
         let branch = refs.branch.as_ref();
-        let branch = branch.map_or("(no branch)".into(), |name| short_name(&name.0));
+        let branch = branch.map(|name| short_name(&name.0).to_owned());
         for Entry { id, .. } in logged(after)?.into_iter().rev() {
             if self.position(id).is_some() {
                 continue;
             }
             let commit = after.objects.commit(id.0)?;
-            let subject = commit.subject();
-            let place = subject.split_str(": ").next().unwrap_or_default();
             let is_on_head = commit.parents.first().copied().map(Id) == refs.head;
             let is_autostash = operation.tips().any(|(tip, _)| tip == id.0);
-            if is_autostash || (is_on_head && place.ends_with(branch)) {
+            if is_autostash || (is_on_head && stashed_on(&commit.subject()) == branch) {
                 self.covered.push(id);
                 break;
             }

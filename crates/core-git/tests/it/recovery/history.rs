@@ -146,6 +146,28 @@ fn a_stash_entry_returns_to_its_place_among_those_of_other_worktrees() {
 }
 
 #[test]
+fn undoing_a_stash_spares_one_made_meanwhile_on_a_branch_whose_name_ends_alike() {
+    let ours = TestRepo::base();
+    let theirs = add_worktree(&ours, "not-main", &[]);
+    let footprint = Footprint {
+        stash: Some(StashChange::Adds),
+        ..Footprint::default()
+    };
+    ours.write("f", "ours");
+    theirs.write("f", "theirs");
+    change(&ours, &footprint, || {
+        ours.git(&["stash", "push", "-m", "ours"]);
+        theirs.git(&["stash", "push", "-m", "theirs"])
+    });
+    undo(&ours);
+    assert_eq!(
+        ours.git(&["stash", "list", "--format=%gs"]),
+        "On not-main: theirs"
+    );
+    assert_eq!(ours.read("f"), b"ours");
+}
+
+#[test]
 fn an_autostash_that_went_to_the_list_goes_back_to_its_rebase() {
     let repo = TestRepo::fork();
     repo.write("f", "edit\n");
