@@ -67,10 +67,10 @@ impl Repo {
         let mut lossy = false;
         let message = decode(commit.message(), &mut lossy);
         let mut describe = |who: Signature<'_>| {
-            let (name, email) = mailmap.resolve(&who);
+            let (name, email) = mailmap.resolve(who.name, who.email);
             (
-                decode(&name, &mut lossy),
-                decode(&email, &mut lossy),
+                decode(name, &mut lossy),
+                decode(email, &mut lossy),
                 who.iso_date(),
             )
         };

@@ -56,7 +56,7 @@ impl<'a> AuthorSearch<'a> {
         let mut lines = Vec::new();
         for author in authors {
             let (name, email) = self.objects.graph.author(author);
-            let (name, email) = self.mailmap.resolve_parts(name, email);
+            let (name, email) = self.mailmap.resolve(name, email);
             let line = [name, b" <", email, b">\n"].concat();
             line.to_lowercase_into(&mut lines);
         }

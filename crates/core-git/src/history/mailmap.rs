@@ -1,6 +1,5 @@
 //! The names and addresses that `.mailmap` gives to authors.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +9,6 @@ use gix::objs::Kind;
 
 use super::listing::{read_listing, without_mark};
 use crate::cache::Fact;
-use crate::objects::Signature;
 use crate::{Repo, Result};
 
 /// What to show instead. An empty part stays as it is.
@@ -34,13 +32,8 @@ pub(crate) struct Mailmap {
 }
 
 impl Mailmap {
-    /// The name and address to show for a signature.
-    pub fn resolve<'a>(&'a self, who: &Signature<'a>) -> (Cow<'a, [u8]>, Cow<'a, [u8]>) {
-        let (name, email) = self.resolve_parts(who.name, who.email);
-        (name.into(), email.into())
-    }
-
-    pub fn resolve_parts<'a>(&'a self, name: &'a [u8], email: &'a [u8]) -> (&'a [u8], &'a [u8]) {
+    /// The name and address to show for those of a signature.
+    pub fn resolve<'a>(&'a self, name: &'a [u8], email: &'a [u8]) -> (&'a [u8], &'a [u8]) {
         let Some(rules) = self.rules.get(&email.to_ascii_lowercase()) else {
             return (name, email);
         };

@@ -32,7 +32,7 @@ impl Repo {
         let author = commit.author();
         Ok(CommitSummary {
             id: id.to_string(),
-            author: decode(&mailmap.resolve(&author).0, lossy),
+            author: decode(mailmap.resolve(author.name, author.email).0, lossy),
             date: author.iso_date(),
             subject: decode(&commit.subject(), lossy),
         })
