@@ -30,6 +30,16 @@ impl Sources {
         read_if_file(path)
     }
 
+    /// Records a dependency and has `map` map it. A mapping shows every later write by itself, so
+    /// if that succeeds, the file's times do not count.
+    pub fn map<T>(&mut self, path: PathBuf, map: impl FnOnce(&Path) -> Option<T>) -> Option<T> {
+        let (whole, extent) = (Stamp::of(&path), Stamp::of_extent(&path));
+        let mapped = map(&path);
+        let stamp = if mapped.is_some() { extent } else { whole };
+        self.stamps.push((path, stamp));
+        mapped
+    }
+
     /// Records a folder and everything below it.
     pub fn add_tree(&mut self, folder: &Path) {
         self.add(folder);

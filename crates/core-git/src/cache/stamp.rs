@@ -17,6 +17,11 @@ pub(crate) enum Stamp {
     Settled(Identity),
     /// Written so recently that another write could go unnoticed, so it vouches for nothing.
     Recent,
+    /// Only which file it is, and its length.
+    Extent {
+        size: u64,
+        inode: u64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +44,23 @@ impl Stamp {
         })
     }
 
+    /// A stamp that holds until `path` is replaced or resized.
+    pub fn of_extent(path: &Path) -> Self {
+        Identity::of(path).map_or(Self::Absent, |Identity { size, inode, .. }| Self::Extent {
+            size,
+            inode,
+        })
+    }
+
     /// Whether `path` is certainly as it was when stamped.
     pub fn still_holds(&self, path: &Path) -> bool {
         match self {
             Self::Absent => Identity::of(path).is_none(),
             Self::Settled(identity) => Identity::of(path) == Some(*identity),
             Self::Recent => false,
+            Self::Extent { size, inode } => {
+                Identity::of(path).is_some_and(|now| (now.size, now.inode) == (*size, *inode))
+            }
         }
     }
 }

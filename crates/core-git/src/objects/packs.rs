@@ -5,13 +5,13 @@
 
 use std::cell::RefCell;
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use gix::ObjectId;
 use gix::objs::Kind;
 use gix::odb::pack::data::entry::Header;
-use gix::odb::pack::{Bundle, data};
+use gix::odb::pack::{Bundle, data, index};
 use smallvec::SmallVec;
 
 use super::{Blob, delta};
@@ -63,12 +63,14 @@ impl Packs {
             .filter(|index| index.is_file() && index.with_extension("pack").is_file())
             .collect();
         // Both files are mapped. Reading past the end of one that was cut short kills the process.
-        for index in &indexes {
-            sources.add(index);
-            sources.add(index.with_extension("pack"));
-        }
+        let packs = indexes.into_iter().filter_map(|index| {
+            sources.add(&index);
+            // git touches a pack whenever it is about to write an object that the pack has.
+            let open = |pack: &Path| data::File::at(pack, hash).ok();
+            Some((sources.map(index.with_extension("pack"), open)?, index))
+        });
         Self {
-            bundles: start_opening(indexes, hash),
+            bundles: start_opening(packs.collect(), hash),
             memory: Arc::clone(memory),
             scope: memory.new_scope(),
         }
@@ -148,12 +150,15 @@ impl Packs {
 }
 
 /// Large indexes are opened on another thread, while this one reads refs or the worktree.
-fn start_opening(indexes: Vec<PathBuf>, hash: gix::hash::Kind) -> Arc<Bundles> {
-    let files = indexes.iter().filter_map(|index| index.metadata().ok());
+fn start_opening(packs: Vec<(data::File, PathBuf)>, hash: gix::hash::Kind) -> Arc<Bundles> {
+    let files = packs.iter().filter_map(|(_, index)| index.metadata().ok());
     let is_slow = files.map(|file| file.len()).sum::<u64>() >= OPENED_ASIDE_FROM;
     let bundles = Arc::new(Bundles::new(Box::new(move || {
-        let open = |index| Bundle::at(index, hash).ok();
-        let mut bundles: Vec<_> = indexes.iter().filter_map(open).collect();
+        let open = |(pack, index)| {
+            let index = index::File::at(index, hash).ok()?;
+            Some(Bundle { pack, index })
+        };
+        let mut bundles: Vec<_> = packs.into_iter().filter_map(open).collect();
         bundles.sort_by_key(|bundle| Reverse(bundle.index.num_objects()));
         bundles
     })));
