@@ -10,7 +10,7 @@ use super::disk::{Kind, Stat};
 use crate::objects::Mode;
 use crate::repo::Config;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Settings {
     pub ignore_case: bool,
     pub precompose_unicode: bool,

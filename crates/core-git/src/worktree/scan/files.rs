@@ -43,79 +43,71 @@ impl Scan<'_> {
         files: &[Child<'_>],
         node: &mut Node,
     ) -> Result<()> {
-        let index = self.index;
-        let mut earlier = self.earlier_looks(task);
-        let wanted = files.iter().filter_map(|file| {
-            let entry = &index.entries()[file.positions.start];
-            let is_wanted = !self.settings.is_taken_on_trust(entry)
-                && (self.scope.is_root() || self.scope.contains(index.path(entry)));
-            is_wanted.then(|| (file, earlier(file)))
+        node.files = files.len();
+        let mut wanted =
+            (self.in_doubt(task, report, files)).unwrap_or_else(|| files.iter().collect());
+        wanted.retain(|file| {
+            let entry = &self.index.entries()[file.positions.start];
+            !self.settings.is_taken_on_trust(entry)
+                && (self.scope.is_root() || self.scope.contains(self.index.path(entry)))
         });
-        let observe = |(file, old): (&Child<'_>, Option<Seen>)| {
-            let (seen, same) = self.observe(&task.place, file.name, old, report)?;
-            Ok((file.positions.start, seen, same))
-        };
-        node.files.reserve_exact(files.len());
-        if !report.vouches && files.len() >= PARALLEL_FROM {
-            for observed in map_each(wanted.collect(), true, observe)? {
-                self.note_file(task, observed, node);
-            }
-        } else {
-            for file in wanted {
-                self.note_file(task, observe(file)?, node);
-            }
+        let in_parallel = !report.vouches && wanted.len() >= PARALLEL_FROM;
+        let check = |file| self.check_file(task, report, file);
+        for (is_hard_linked, suspect) in map_each(wanted, in_parallel, check)? {
+            node.volatile |= is_hard_linked;
+            node.suspects.extend(suspect.map(|suspect| *suspect));
         }
         Ok(())
     }
 
-    /// Tells what the previous scan saw of each file. They must be asked about in order.
-    fn earlier_looks(&self, task: &Task<'_>) -> impl FnMut(&Child<'_>) -> Option<Seen> {
-        let (old_index, prefix_len) = (self.previous_index, task.place.prefix.len());
-        let mut looks = task.old.map_or(&[][..], |old| &old.files);
-        let old_entries = match looks {
-            [] => &[],
-            _ => old_index.with_prefix(&task.place.prefix),
-        };
-        move |file| {
-            while let [(at, seen), later @ ..] = looks {
-                let order = match self.same_basis {
-                    true => (task.positions.start + at).cmp(&file.positions.start),
-                    false => old_index
-                        .path(old_entries.get(*at)?)
-                        .get(prefix_len..)?
-                        .cmp(file.name),
-                };
-                if order.is_gt() {
-                    break;
-                }
-                looks = later;
-                if order.is_eq() {
-                    return Some(*seen);
-                }
-            }
-            None
-        }
+    /// The files that were suspects, or were touched or staged since. The others matched their
+    /// entries, and still do. `None` if that is not known of any.
+    fn in_doubt<'f>(
+        &self,
+        task: &Task<'_>,
+        report: Report<'_>,
+        files: &'f [Child<'f>],
+    ) -> Option<Vec<&'f Child<'f>>> {
+        let old = (task.old).filter(|old| report.vouches && self.same_settings && !old.volatile)?;
+        let (old_index, prefix) = (self.previous_index, task.place.prefix.as_slice());
+        let suspects = (old.suspects.iter())
+            .map(|suspect| old_index.path(&old_index.entries()[suspect.position]));
+        let paths = suspects.chain(self.restaged_below(prefix)?.iter().copied());
+        let names = paths
+            .map(|path| &**path)
+            .map(|path: &[u8]| &path[prefix.len()..]);
+        let mut places: Vec<_> = (names.chain(report.names()))
+            .filter_map(|name| files.binary_search_by_key(&name, |file| file.name).ok())
+            .collect();
+        places.sort_unstable();
+        places.dedup();
+        Some(places.into_iter().map(|place| &files[place]).collect())
     }
 
-    fn note_file(&self, task: &Task<'_>, observed: (usize, Seen, bool), node: &mut Node) {
-        let (position, seen, same) = observed;
+    /// Whether the file has other names, and a suspect if it is one.
+    fn check_file(
+        &self,
+        task: &Task<'_>,
+        report: Report<'_>,
+        file: &Child<'_>,
+    ) -> Result<(bool, Option<Box<Suspect>>)> {
+        let position = file.positions.start;
         let entry = &self.index.entries()[position];
-        node.files.push((position - task.positions.start, seen));
-        node.volatile |= seen.is_hard_linked();
-        if self.is_suspect(entry, &seen) {
-            let path = self.index.path(entry);
+        let path = self.index.path(entry);
+        let old = (task.old).and_then(|old| old.suspect(self.previous_index, path));
+        let (seen, same) = self.observe(&task.place, file.name, old.map(|old| old.seen), report)?;
+        let suspect = self.is_suspect(entry, &seen).then(|| {
             // How a file is converted can depend on what is staged for it.
             let is_restaged =
                 (self.restaged.as_ref()).is_some_and(|all| all.binary_search(&path).is_ok());
-            let known = (task.old.filter(|_| same && !is_restaged))
-                .and_then(|old| old.suspect(self.previous_index, path));
-            let memo = known.map(|old| Arc::clone(&old.memo)).unwrap_or_default();
-            node.suspects.push(Suspect {
+            let known = old.filter(|_| same && !is_restaged);
+            Box::new(Suspect {
                 position,
                 seen,
-                memo,
-            });
-        }
+                memo: known.map(|old| Arc::clone(&old.memo)).unwrap_or_default(),
+            })
+        });
+        Ok((seen.is_hard_linked(), suspect))
     }
 
     fn is_suspect(&self, entry: &IndexEntry, seen: &Seen) -> bool {

@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Instant, SystemTime};
 
 use gix::ObjectId;
-use gix::bstr::BStr;
+use gix::bstr::{BStr, ByteSlice};
 
 pub(super) use node::{Seen, Suspect};
 
@@ -91,6 +91,8 @@ struct Scan<'a> {
     index: &'a Index,
     previous_index: &'a Index,
     same_config: bool,
+    /// Whether files are compared with their entries as in the previous scan.
+    same_settings: bool,
     /// Whether both the index and the configuration are those of the previous scan.
     same_basis: bool,
     /// The paths whose entries are not those of `previous_index`, if that is known and of use.
@@ -149,16 +151,21 @@ impl Repo {
                 && old.root_inode == root_inode
                 && old.verified.elapsed() < TRUSTED_FOR
         });
+        let settings = Settings::of(&self.config);
         let scan = Scan {
             repo: self,
             scope,
-            settings: Settings::of(&self.config),
+            settings,
             index: &index,
             previous_index: previous.map_or(&index, |old| &old.index),
             same_config: same_config.is_some(),
+            same_settings: same_config.is_some()
+                || previous.is_some_and(|old| Settings::of(&old.config) == settings),
             same_basis: same_basis.is_some(),
-            restaged: (trusted.filter(|_| same_basis.is_none()))
-                .and_then(|old| index.changed_since(&old.index)),
+            restaged: trusted.and_then(|old| match Arc::ptr_eq(&old.index, &index) {
+                true => Some(Vec::new()),
+                false => index.changed_since(&old.index),
+            }),
             start,
             now: SystemTime::now(),
             attributes_changed: AtomicBool::new(false),
@@ -188,6 +195,13 @@ impl Repo {
 }
 
 impl Scan<'_> {
+    /// Those of `restaged` that are below a folder.
+    fn restaged_below(&self, prefix: &[u8]) -> Option<&[&BStr]> {
+        let all = self.restaged.as_deref()?;
+        let rest = &all[all.partition_point(|path| path.as_bytes() < prefix)..];
+        Some(&rest[..rest.partition_point(|path| path.starts_with(prefix))])
+    }
+
     fn met_same_attributes(&self) -> bool {
         let has_none = |paths: &[&BStr]| !paths.iter().any(|p| p.ends_with(b".gitattributes"));
         !self.attributes_changed.load(Ordering::Relaxed)

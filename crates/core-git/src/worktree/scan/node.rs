@@ -81,8 +81,8 @@ pub(super) struct Node {
     pub cover: Cover,
     /// Whether something here can change without an event.
     pub volatile: bool,
-    /// The tracked files directly inside, each with its place among the folder's entries.
-    pub files: Vec<(usize, Seen)>,
+    /// How many tracked files are directly inside.
+    pub files: usize,
     pub suspects: Vec<Suspect>,
     /// `.gitattributes`, if any tracked file is here or below.
     pub attributes_seen: Option<Seen>,
@@ -101,11 +101,10 @@ impl Node {
         let ignore_file = search.and_then(|search| search.ignore_file.as_ref());
         let paths = self.untracked.iter().map(|path| path.as_bstr().len());
         self.totals = Totals {
-            names: 1 + self.files.len().max(search.map_or(0, |s| s.ignored.len())),
+            names: 1 + self.files.max(search.map_or(0, |s| s.ignored.len())),
             suspects: self.suspects.len(),
             untracked: self.untracked.len(),
             bytes: size_of::<Self>()
-                + self.files.capacity() * size_of::<(usize, Seen)>()
                 + self.suspects.len() * (size_of::<Suspect>() + size_of::<Memo>())
                 + size_of_val(&*self.untracked)
                 + paths.sum::<usize>()

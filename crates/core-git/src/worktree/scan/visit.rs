@@ -6,8 +6,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use gix::bstr::{BStr, ByteSlice};
-
 use super::Scan;
 use super::node::{Cover, Node};
 use super::place::Place;
@@ -90,15 +88,10 @@ impl Scan<'_> {
     /// Whether a result from the previous index holds for this one. A suspect is tied to a position,
     /// and where case is ignored, entries in other folders have a say.
     fn outlives_index(&self, task: &Task<'_>, old: &Node) -> bool {
-        let prefix = task.place.prefix.as_slice();
-        let are_elsewhere = |paths: &[&BStr]| {
-            let next = paths.get(paths.partition_point(|path| path.as_bytes() < prefix));
-            next.is_none_or(|path| !path.starts_with(prefix))
-        };
         old.totals.suspects == 0
             && !self.settings.ignore_case
             && task.place.depth > 0
-            && self.restaged.as_deref().is_some_and(are_elsewhere)
+            && (self.restaged_below(&task.place.prefix)).is_some_and(<[_]>::is_empty)
     }
 
     fn visit(&self, task: &Task<'_>) -> Result<Arc<Node>> {
@@ -117,7 +110,8 @@ impl Scan<'_> {
             },
             ..Node::default()
         };
-        let (mut files, mut subfolders) = (Vec::new(), Subfolders::new());
+        let mut files = Vec::with_capacity(task.old.map_or(0, |old| old.files + 1));
+        let mut subfolders = Subfolders::new();
         for child in (self.index).children(task.positions.clone(), task.place.prefix.len()) {
             if child.is_folder {
                 subfolders.entry(child.name).or_default().positions = child.positions;

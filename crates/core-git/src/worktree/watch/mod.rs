@@ -230,6 +230,12 @@ impl<'a> Report<'a> {
         self.open?.get(name).copied()
     }
 
+    /// The names that it does not [clear](Self::clears), if it vouches.
+    pub fn names(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let opened = self.open.into_iter().flat_map(HashMap::keys);
+        self.changed_names().chain(opened.map(|name| &**name))
+    }
+
     pub fn changed_names(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
         self.changed.into_iter().flatten().map(|name| &**name)
     }
