@@ -14,7 +14,12 @@ use super::{Kind, Stat};
 const READ: OFlags = OFlags::RDONLY
     .union(OFlags::CLOEXEC)
     .union(OFlags::NOFOLLOW);
-const FOLDER: OFlags = READ.union(OFlags::DIRECTORY);
+const LISTED: OFlags = READ.union(OFlags::DIRECTORY);
+/// Such a handle costs less, raises no inotify event, and like git needs no right to list the folder.
+#[cfg(target_os = "linux")]
+const FOLDER: OFlags = LISTED.union(OFlags::PATH);
+#[cfg(not(target_os = "linux"))]
+const FOLDER: OFlags = LISTED;
 
 pub(super) struct Handle(pub OwnedFd);
 
@@ -45,7 +50,7 @@ impl Handle {
     }
 
     pub fn list(&self, mut each: impl FnMut(&[u8], Kind)) -> io::Result<()> {
-        for entry in fs::Dir::read_from(&self.0)? {
+        for entry in fs::Dir::new(fs::openat(&self.0, c".", LISTED, Mode::empty())?)? {
             let entry = entry?;
             let name = entry.file_name().to_bytes();
             let kind = match entry.file_type() {
