@@ -1,7 +1,5 @@
 //! The index, parsed once for as long as its file stays the same.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -12,10 +10,11 @@ use gix::index::entry::{Flags, Mode as IndexMode};
 use gix::index::{Entry as IndexEntry, State};
 use parking_lot::Mutex;
 
+use super::index_file;
 use super::staged::Remembered;
 use crate::cache::Charge;
 use crate::objects::{Entry, Mode};
-use crate::{Error, Repo, RepoPath, Result};
+use crate::{Repo, RepoPath, Result};
 
 /// The index's entries, sorted by path and then by stage. Sparse folders are expanded.
 pub(crate) struct Index {
@@ -44,7 +43,9 @@ impl Repo {
         (self.resident.worktree.index).get_or_renew(|sources, outdated| {
             sources.add(&path);
             match outdated {
-                Some(index) if index.is_stored_in(&path) => Ok(Arc::clone(index)),
+                Some(index) if index_file::holds(&path, &index.state, index.checksum) => {
+                    Ok(Arc::clone(index))
+                }
                 _ => Index::load(self, &path).map(Arc::new),
             }
         })
@@ -58,17 +59,7 @@ impl Index {
 
     fn load(repo: &Repo, path: &Path) -> Result<Self> {
         let hash = repo.config.hash;
-        let (mut state, checksum) = if path.is_file() {
-            // git skips the checksum, and so shows a damaged entry as a staged change.
-            let file = gix::index::File::at(path, hash, false, Default::default())
-                .map_err(|error| Error::corrupt("the index", error))?;
-            let checksum = file.checksum();
-            (file.into_parts().0, checksum)
-        } else if path.exists() {
-            return Err(Error::corrupt("the index", "it is not a regular file"));
-        } else {
-            (State::new(hash), None)
-        };
+        let (mut state, checksum) = index_file::read(path, hash)?;
         if state.is_sparse() {
             expand_sparse_folders(repo, &mut state)?;
         }
@@ -87,19 +78,6 @@ impl Index {
             // The extra quarter stands for the cache tree and the folded order.
             _charge: repo.engine.memory.charge(bytes + bytes / 4),
         })
-    }
-
-    /// Whether the file ends in this index's checksum, which holds even if it was only just written.
-    /// Its time must agree too, since a file that is damaged or mended keeps its checksum.
-    fn is_stored_in(&self, path: &Path) -> bool {
-        let ends_in = |checksum: ObjectId| -> std::io::Result<bool> {
-            let mut end = checksum;
-            let mut file = File::open(path)?;
-            file.seek(SeekFrom::End(-(end.as_slice().len() as i64)))?;
-            file.read_exact(end.as_mut_slice())?;
-            Ok(end == checksum && self.state.timestamp() == file.metadata()?.modified()?.into())
-        };
-        path.is_file() && (self.checksum).is_some_and(|sum| ends_in(sum).unwrap_or(false))
     }
 
     pub fn entries(&self) -> &[IndexEntry] {

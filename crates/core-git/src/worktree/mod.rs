@@ -13,6 +13,7 @@ pub(crate) mod disk;
 mod ignore;
 mod included;
 mod index;
+mod index_file;
 mod reader;
 mod rule_files;
 mod scan;

@@ -185,6 +185,37 @@ fn a_damaged_index() {
 }
 
 #[test]
+fn one_wrong_byte_in_a_large_index_is_noticed() {
+    let repo = TestRepo::base();
+    (0..800).for_each(|number| repo.write(format!("{number:0200}"), ""));
+    repo.commit_all("Many");
+    let (client, index) = (serve(&repo), repo.path().join(".git/index"));
+    let sound = fs::read(&index).unwrap();
+    let mut damaged = sound.clone();
+    // Inside the first entry's id.
+    damaged[60] ^= 1;
+    overwrite(&index, &damaged);
+    let refusal = client.call("ffgit_status", json!({})).unwrap_err();
+    assert_eq!(refusal.code, "corrupt_repository");
+    overwrite(&index, &sound);
+    let staged = || client.call("ffgit_status", json!({})).unwrap()["staged"].take();
+    assert_eq!(staged(), json!([]));
+    repo.git(&["-c", "index.skipHash=true", "rm", "--quiet", "f"]);
+    assert_eq!(staged()[0]["path"], "f");
+}
+
+#[test]
+fn a_pack_whose_header_is_mended_in_place_is_read_again() {
+    let subject = Subject::new();
+    let pack = &subject.object_files(|path| path.ends_with(".pack"))[0];
+    opened(pack).write_all(b"LACK").unwrap();
+    let client = serve(&subject.repo);
+    assert!(subject.assert_never_wrong(&client, "damaged") > 0);
+    opened(pack).write_all(b"PACK").unwrap();
+    subject.assert_right(&client, "mended");
+}
+
+#[test]
 fn damaged_packed_refs() {
     withstands_damage_to("packed-refs");
 }
