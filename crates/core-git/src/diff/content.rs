@@ -96,6 +96,9 @@ impl<'a> Contents<'a> {
                 None => Ok(objects.header(id)?.size),
             };
         };
+        if let Some(content) = self.repo.kept_content(version.entry.id) {
+            return Ok(content.0.len() as u64);
+        }
         // Only the pointer of such a file is kept in memory.
         if reader.attributes.of(version.path)?.value("filter") == Some(b"lfs") {
             return Ok(0);

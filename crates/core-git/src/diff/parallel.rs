@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use crate::{Repo, Result};
 
-/// About what it costs to wake the pool and be woken by it.
-const WORTH_SHARING: Duration = Duration::from_micros(200);
+/// With less work left, waking the pool and being woken by it takes longer than it saves.
+const WORTH_SHARING: Duration = Duration::from_micros(1000);
 
 /// Maps `items` in order, checking for cancellation. A small job stays on this thread.
 pub(super) fn try_map<T: Sync, U: Send>(
@@ -20,7 +20,10 @@ pub(super) fn try_map<T: Sync, U: Send>(
     let mut done = Vec::with_capacity(items.len());
     let mut rest = items;
     while let [next, later @ ..] = rest {
-        if !later.is_empty() && started.elapsed() > WORTH_SHARING {
+        let expected = started
+            .elapsed()
+            .mul_f32(rest.len() as f32 / done.len().max(1) as f32);
+        if !later.is_empty() && !done.is_empty() && expected > WORTH_SHARING {
             // One item at a time, because a single file can outweigh all the others.
             let shared = rest.par_iter().with_max_len(1).map(checked);
             done.extend(shared.collect::<Result<Vec<U>>>()?);

@@ -65,13 +65,25 @@ struct Spared {
 /// What is kept about one worktree.
 pub(crate) struct Resident {
     location: Location,
-    oddities: Fresh<Oddities>,
+    git_oddities: Fresh<Oddities>,
+    object_oddities: Fresh<Oddities>,
     config: Fresh<Config>,
     /// Shared with the repository's other worktrees.
     objects: Arc<Fresh<Objects>>,
     pub refs: RefCache,
     pub grep: grep::Cache,
     pub worktree: worktree::Cache,
+}
+
+impl Resident {
+    fn check_oddities(&self, allowed: Option<&Allowed>) -> Result<()> {
+        let location = &self.location;
+        let fence = Fence { allowed, location };
+        let in_git_folders = |sources: &mut _| Oddities::in_git_folders(location, sources);
+        self.git_oddities.get(in_git_folders)?.check(fence)?;
+        let in_object_folders = |sources: &mut _| Oddities::in_object_folders(location, sources);
+        self.object_oddities.get(in_object_folders)?.check(fence)
+    }
 }
 
 impl Engine {
@@ -105,13 +117,7 @@ impl Engine {
             sources.charge(&self.memory, config.weight());
             Ok(config)
         };
-        let odd = (resident.oddities).get(|sources| Oddities::find(&found, sources));
-        let checked = odd.and_then(|odd| {
-            odd.check(Fence {
-                allowed,
-                location: &found,
-            })
-        });
+        let checked = resident.check_oddities(allowed);
         let config = match checked.and_then(|()| resident.config.get(load_config)) {
             Err(_) if forbids(&|allowed| allowed.holds(&found)) => return Err(Error::NotAllowed),
             loaded => loaded?,
@@ -160,7 +166,8 @@ impl Engine {
                     (residents.iter()).find(|r| r.location.common_dir == location.common_dir);
                 Arc::new(Resident {
                     location: location.clone(),
-                    oddities: Fresh::default(),
+                    git_oddities: Fresh::default(),
+                    object_oddities: Fresh::default(),
                     config: Fresh::default(),
                     objects: sibling.map(|r| Arc::clone(&r.objects)).unwrap_or_default(),
                     refs: RefCache::new(&self.memory),

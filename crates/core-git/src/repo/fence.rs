@@ -90,11 +90,11 @@ impl Fence<'_> {
     }
 }
 
-/// The entries of a repository's git and object folders that are neither plain files nor plain folders. Usually there are none.
+/// The entries of some folders that are neither plain files nor plain folders. Usually there are none.
 pub(super) struct Oddities(Vec<PathBuf>);
 
 impl Oddities {
-    pub fn find(location: &Location, sources: &mut Sources) -> Result<Self> {
+    pub fn in_git_folders(location: &Location, sources: &mut Sources) -> Result<Self> {
         let mut found = Self(Vec::new());
         let own = location.is_linked().then_some(&location.git_dir);
         for folder in own.into_iter().chain([&location.common_dir]) {
@@ -109,6 +109,12 @@ impl Oddities {
                 (found.0).extend(paths.map(|path| tables.join(path.to_path_lossy())));
             }
         }
+        Ok(found)
+    }
+
+    /// Kept apart, since every lock that git takes changes the git folder, but not these.
+    pub fn in_object_folders(location: &Location, sources: &mut Sources) -> Result<Self> {
+        let mut found = Self(Vec::new());
         for folder in with_alternates(location.common_dir.join("objects"), sources)? {
             found.search(&folder, |_| true, sources);
             found.search(&folder.join("pack"), |_| true, sources);
