@@ -68,8 +68,8 @@ pub enum Error {
     /// The configuration cannot be parsed. It may include outside files, so nothing is quoted.
     #[error("this repository's git configuration cannot be read")]
     BadConfig,
-    /// One of the repository's configuration files is too large to be parsed.
-    #[error("this repository's git configuration is larger than 4 MiB")]
+    /// One of the repository's configuration files, with those that it includes, is too large.
+    #[error("this repository's git configuration, with what it includes, is larger than 4 MiB")]
     ConfigTooLarge,
     /// A list of commits for blame to ignore holds something else.
     #[error("line {line} of the file that blame.ignoreRevsFile names is not a full commit id")]

@@ -1,17 +1,14 @@
 //! A worktree's git configuration, from every file that git would read.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gix::bstr::{BString, ByteSlice};
 use gix::config::Source;
 use gix::open::{Options, Permissions};
 
-use super::Location;
+use super::{Location, includes};
 use crate::cache::Sources;
 use crate::{Error, Result};
-
-/// Room for some 50,000 tracked branches. Parsed, a file takes many times its size.
-const LARGEST_FILE: u64 = 4 << 20;
 
 /// The configuration as it stood at the start of a call.
 pub(crate) struct Config {
@@ -36,12 +33,7 @@ impl Config {
         ];
         for file in own_files {
             sources.add(&file);
-            if file
-                .metadata()
-                .is_ok_and(|found| found.len() > LARGEST_FILE)
-            {
-                return Err(Error::ConfigTooLarge);
-            }
+            includes::check_size(&file)?;
         }
         let permissions = if reads_user_files {
             for source in [Source::System, Source::Git, Source::User] {
@@ -65,7 +57,7 @@ impl Config {
             .open(&location.git_dir)
             .map_err(|_| Error::BadConfig)?;
         let file = repo.config_snapshot().plumbing().clone();
-        add_includes(&file, location, sources);
+        includes::depend_on(&file, location, sources);
         let configured_root = (file.string("core.worktree"))
             .filter(|_| !location.is_linked())
             .map(|root| location.git_dir.join(root.to_path_lossy()))
@@ -126,22 +118,7 @@ impl Config {
     }
 }
 
-fn expand(value: &[u8]) -> PathBuf {
+pub(super) fn expand(value: &[u8]) -> PathBuf {
     let path = value.to_path_lossy();
     gitward_host::expand_home(&path).unwrap_or_else(|_| path.into_owned())
-}
-
-/// An included file counts even while it is missing or its condition is false.
-fn add_includes(file: &gix::config::File, location: &Location, sources: &mut Sources) {
-    let includes = ["include", "includeIf"].map(|name| file.sections_by_name(name));
-    for section in includes.into_iter().flatten().flatten() {
-        let including = section.meta().path.as_deref().and_then(Path::parent);
-        for value in section.values("path") {
-            sources.add(including.unwrap_or(Path::new("")).join(expand(&value)));
-        }
-        let condition = section.header().subsection_name();
-        if condition.is_some_and(|condition| condition.starts_with(b"onbranch:")) {
-            sources.add(location.git_dir.join("HEAD"));
-        }
-    }
 }

@@ -4,6 +4,7 @@ mod access;
 mod config;
 mod engine;
 mod fence;
+mod includes;
 mod location;
 mod steady;
 

@@ -119,6 +119,30 @@ fn a_git_configuration_that_is_too_large() {
 }
 
 #[test]
+fn a_git_configuration_that_includes_too_much() {
+    let repo = TestRepo::base();
+    let client = reader(&repo);
+    repo.git(&["config", "include.path", "first"]);
+    repo.write(".git/first", "[INCLUDE]\npath = second\n");
+    lengthen(&repo.path().join(".git/second"), GIBIBYTE);
+    assert!(refusal(&client, "ffgit_status", json!({})).contains("4 MiB"));
+
+    // Nine small files, each of which includes the next one ten times.
+    repo.write(".git/second", "[include]\npath = 0\n");
+    for level in 0..9 {
+        let next = format!("path = {}\n", level + 1).repeat(10);
+        repo.write(
+            format!(".git/{level}"),
+            format!("[include]\n{next}#{:999}\n", ""),
+        );
+    }
+    assert!(refusal(&client, "ffgit_status", json!({})).contains("4 MiB"));
+
+    repo.write(".git/0", "[user]\nname = Someone\n");
+    client.call("ffgit_status", json!({})).unwrap();
+}
+
+#[test]
 fn a_hook_file_that_is_too_large_or_too_deep() {
     let repo = TestRepo::base();
     let client = workspace(&repo);
