@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use gitward_mcp_protocol::Server;
-use gitward_mcp_protocol::serve::{self, Incoming, MAX_MESSAGE_BYTES, Message, Request, Session};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use hyper::body::{Body, Bytes};
+use gitward_mcp_protocol::serve::{self, Incoming, Message, Request, Session};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Bytes;
 use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::http::request::Parts;
 use hyper::{Method, StatusCode};
@@ -14,6 +14,7 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 
+use crate::bodies::Bodies;
 use crate::connections::Site;
 use crate::guard::Guard;
 use crate::places::Place;
@@ -26,6 +27,7 @@ pub(crate) struct Endpoint {
     server: Arc<Server>,
     guard: Guard,
     sessions: Sessions,
+    bodies: Bodies,
 }
 
 impl Site for Endpoint {
@@ -62,8 +64,8 @@ impl Site for Endpoint {
             return reply::refusal(StatusCode::NOT_FOUND, message);
         };
         match (&head.method, id) {
-            (&Method::POST, _) => match read(body, &session).await {
-                Ok(bytes) => self.post(head, &bytes, &session).await,
+            (&Method::POST, _) => match self.bodies.read(body, &session).await {
+                Ok(body) => self.post(head, &body.bytes, &session).await,
                 Err(refusal) => *refusal,
             },
             (&Method::DELETE, Some(id)) => {
@@ -87,6 +89,7 @@ impl Endpoint {
             server: Arc::new(server),
             guard,
             sessions: Sessions::default(),
+            bodies: Bodies::default(),
         }
     }
 
@@ -121,26 +124,6 @@ impl Endpoint {
                     None => reply::empty(StatusCode::ACCEPTED),
                 }
             }
-        }
-    }
-}
-
-async fn read(body: hyper::body::Incoming, session: &Session) -> Result<Bytes, Box<Reply>> {
-    let too_long = || {
-        reply::json(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            session.too_long(b"").to_string(),
-        )
-    };
-    if body.size_hint().lower() > MAX_MESSAGE_BYTES as u64 {
-        return Err(too_long().into());
-    }
-    match Limited::new(body, MAX_MESSAGE_BYTES).collect().await {
-        Ok(collected) => Ok(collected.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => Err(too_long().into()),
-        Err(error) => {
-            let message = format!("The body could not be read: {error}.");
-            Err(reply::refusal(StatusCode::BAD_REQUEST, &message).into())
         }
     }
 }

@@ -18,6 +18,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod bodies;
 mod connections;
 mod endpoint;
 mod guard;

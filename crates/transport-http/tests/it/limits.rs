@@ -47,3 +47,32 @@ fn a_quiet_call_keeps_giving_signs_of_life() {
     let signs: Vec<_> = lines.filter_map(progress).take(2).collect();
     assert!(signs[0] < signs[1], "{signs:?}");
 }
+
+#[test]
+fn large_bodies_share_one_bound_and_leave_room_for_small_ones() {
+    let server = Running::start();
+    let padded = |message: String, bytes: usize| message + &" ".repeat(bytes);
+    let endless = request("tools/call", json!({"name": "endless"})).to_string();
+    let hold = |_| {
+        let stream = server.send(
+            "POST /mcp",
+            &[],
+            &padded(endless.clone(), (16 << 20) - 1000),
+        );
+        assert_eq!(server.next_event(), "started");
+        stream
+    };
+    let mut held: Vec<_> = (0..4).map(hold).collect();
+    // Each has left 64 KiB of the shared room, so only the last byte of this one does not fit.
+    let large = padded(ping(), (5 << 16) + 1 - ping().len());
+    let refused = server.exchange("POST /mcp", &[], &large);
+    assert_eq!(
+        (refused.status, refused.header("retry-after")),
+        (503, Some("1"))
+    );
+    assert_eq!(server.exchange("POST /mcp", &[], &ping()).status, 200);
+
+    held.pop();
+    assert_eq!(server.next_event(), "stopped");
+    assert_eq!(server.exchange("POST /mcp", &[], &large).status, 200);
+}
