@@ -7,7 +7,7 @@ use super::changes::Changes;
 use super::content::Merger;
 use super::files::{Files, below};
 use super::folders::FolderRenames;
-use super::table::{BASE, OURS, Row, THEIRS, Table, branch_label};
+use super::table::{BASE, OURS, Row, THEIRS, Table, before_set_aside, set_aside};
 use crate::diff::{Contents, Place, is_same_type};
 use crate::objects::Entry;
 use crate::{Repo, RepoPath, Result};
@@ -45,7 +45,8 @@ impl<'a> Merge<'a> {
             return Ok(Vec::new());
         }
         let (conflicts, _) = self.settle([&ours, &theirs], &mut Merger::new(self))?;
-        Ok(Vec::from_iter(conflicts))
+        let named: BTreeSet<_> = conflicts.iter().map(before_set_aside).collect();
+        Ok(Vec::from_iter(named))
     }
 
     /// The whole result.
@@ -108,11 +109,7 @@ impl<'a> Merge<'a> {
                 } else {
                     THEIRS
                 };
-                let aside = format!("~{}", branch_label(branch));
-                settled.insert(
-                    RepoPath::from_git([path.as_ref(), aside.as_bytes()].concat()),
-                    displaced,
-                );
+                settled.insert(set_aside(&path, branch), displaced);
             }
             if displaced.is_some() || !is_clean || (row.disputed && !is_folder) {
                 conflicts.insert(path.clone());

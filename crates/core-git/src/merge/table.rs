@@ -21,6 +21,24 @@ pub(super) fn branch_label(side: usize) -> String {
     format!("Temporary merge branch {side}")
 }
 
+/// Where a virtual base keeps the file of `side` if a folder has taken its name.
+pub(super) fn set_aside(path: &RepoPath, side: usize) -> RepoPath {
+    RepoPath::from_git([path.as_ref(), b"~", branch_label(side).as_bytes()].concat())
+}
+
+/// The name that a file had before any [`set_aside`], since no worktree knows the other.
+pub(super) fn before_set_aside(path: &RepoPath) -> RepoPath {
+    let endings = [OURS, THEIRS].map(|side| format!("~{}", branch_label(side)));
+    let mut name: &[u8] = path.as_ref();
+    while let Some(shorter) = endings
+        .iter()
+        .find_map(|end| name.strip_suffix(end.as_bytes()))
+    {
+        name = shorter;
+    }
+    RepoPath::from_git(name)
+}
+
 /// A version of a file, and where its content can be read.
 #[derive(Clone)]
 pub(super) struct File {

@@ -150,7 +150,12 @@ fn write_case(stream: &mut String, seed: u64) {
 
 #[test]
 fn generated_branches_conflict_where_git_says() {
-    let (repo, seeds) = (TestRepo::empty(), seeds(300));
+    // In this one, a file that the virtual base had to set aside is in conflict.
+    const SET_ASIDE: u64 = 3616;
+    let seeds = seeds(300)
+        .filter(|seed| *seed != SET_ASIDE)
+        .chain([SET_ASIDE]);
+    let repo = TestRepo::empty();
     let mut stream = String::new();
     seeds.clone().for_each(|seed| write_case(&mut stream, seed));
     let file = repo.sandbox().root().join("stream");
