@@ -74,6 +74,7 @@ impl MirrorError {
             }
             Self::Git(error) => error.hint(),
             Self::Lfs(error) => error.hint(),
+            Self::Read(error) => error.hint(),
             _ => "Check permissions and free space, and run `git fsck` in the repository.",
         }
     }
