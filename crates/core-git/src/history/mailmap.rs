@@ -87,7 +87,7 @@ impl Fact for Mailmap {
 }
 
 impl Repo {
-    /// The mailmap in force. Its files are read every time, and parsed once for each content. Like
+    /// The mailmap in force. It is parsed once for each content. Like
     /// git, it carries on without one that cannot be read.
     pub(crate) fn mailmap(&self) -> Result<Arc<Mailmap>> {
         let in_worktree = (self.location.root.as_ref())
@@ -98,13 +98,22 @@ impl Repo {
             .filter(|file| {
                 !self.config.is_set_by_repository("mailmap.file") || self.fence().encloses(file)
             });
-        let texts = [
-            in_worktree.as_deref().and_then(read_listing),
+        let in_worktree = in_worktree.map(|file| {
+            self.resident.mailmap.get(|sources| {
+                sources.add(&file);
+                let text = read_listing(&file).unwrap_or_default();
+                sources.charge(&self.engine.memory, text.len());
+                Ok(text)
+            })
+        });
+        let in_worktree = in_worktree.transpose()?;
+        let (blob, configured) = (
             self.mailmap_blob(),
             configured.as_deref().and_then(read_listing),
-        ]
-        .map(Option::unwrap_or_default);
-        let key = self.objects.key_of(&texts.each_ref().map(Vec::as_slice));
+        );
+        let texts = [in_worktree.as_deref(), blob.as_ref(), configured.as_ref()];
+        let texts = texts.map(|text| text.map_or(&[][..], Vec::as_slice));
+        let key = self.objects.key_of(&texts);
         self.objects.fact(key, || {
             let rules = HashMap::default();
             let mut mailmap = Mailmap { key, rules };

@@ -66,8 +66,10 @@ impl<T: Copy + Default> PerCommit<T> {
 
     pub fn at(&mut self, commit: Number) -> &mut T {
         if commit.index() >= self.0.len() {
-            self.0
-                .resize((commit.index() + 1).next_power_of_two(), T::default());
+            // Unlike resizing, this asks for zeroed pages, and a short walk touches few of them.
+            let mut larger = vec![T::default(); (commit.index() + 1).next_power_of_two()];
+            larger[..self.0.len()].copy_from_slice(&self.0);
+            self.0 = larger;
         }
         &mut self.0[commit.index()]
     }

@@ -14,7 +14,7 @@ pub(super) struct Sketch(Box<[u64]>);
 impl Sketch {
     pub fn of(text: &[u8]) -> Self {
         let mut words = vec![0; text.len() / TEXT_BYTES_PER_WORD + 1];
-        for run in runs(&text.to_lowercase()) {
+        for run in runs(&lower_case(text)) {
             let (word, bits) = place(run, words.len());
             words[word] |= bits;
         }
@@ -34,7 +34,7 @@ pub(super) struct Needle {
 
 impl Needle {
     pub fn new(text: &str) -> Self {
-        let folded = text.as_bytes().to_lowercase();
+        let folded = lower_case(text.as_bytes());
         Self {
             runs: runs(&folded).collect(),
             finder: Finder::new(&folded).into_owned(),
@@ -50,11 +50,19 @@ impl Needle {
     }
 
     pub fn is_in(&self, text: &[u8]) -> bool {
-        self.is_in_lower_case(&text.to_lowercase())
+        self.is_in_lower_case(&lower_case(text))
     }
 
     pub fn is_in_lower_case(&self, text: &[u8]) -> bool {
         self.finder.find(text).is_some()
+    }
+}
+
+/// Nearly every message is ASCII, which folds many times as fast.
+fn lower_case(text: &[u8]) -> Vec<u8> {
+    match text.is_ascii() {
+        true => text.to_ascii_lowercase(),
+        false => text.to_lowercase(),
     }
 }
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::graph::Number;
 use super::walk::{Bounds, Walk};
 use crate::cache::Fact;
-use crate::refs::{Range, Ref};
+use crate::refs::Range;
 use crate::{Repo, Result};
 
 /// Fewer commits than this are decoded before other threads could start.
@@ -64,31 +64,26 @@ impl Repo {
     /// As `HEAD --branches --remotes --tags`.
     pub(super) fn start_everywhere(&self) -> Result<Start> {
         let refs = self.refs();
-        let (head, all) = (refs.head()?.id, refs.all()?);
-        let mut start = Start::default();
-        start
-            .include
-            .extend(head.map(|id| self.tip(id)).transpose()?);
-        // Each kind is remembered apart: a commit moves a branch, and leaves thousands of tags.
-        for prefix in ["refs/heads/", "refs/remotes/", "refs/tags/"].map(str::as_bytes) {
-            let rest = &all[all.partition_point(|known| known.name.as_slice() < prefix)..];
-            let kind = &rest[..rest.partition_point(|known| known.name.starts_with(prefix))];
-            let ids: Vec<_> = kind.iter().map(|known| known.id.as_bytes()).collect();
-            let key = self.objects.key_of(&[&ids.concat()]);
-            (start.include).extend(&self.objects.fact(key, || self.tips_of(kind))?.0);
+        let head = refs.head()?.id.map(|id| self.tip(id)).transpose()?;
+        let mut start = head.map(Start::from).unwrap_or_default();
+        for ids in refs.ids_by_kind() {
+            let ids = ids?;
+            let bytes: Vec<_> = ids.iter().map(ObjectId::as_slice).collect();
+            let key = self.objects.key_of(&[&bytes.concat()]);
+            (start.include).extend(&self.objects.fact(key, || self.tips_of(&ids))?.0);
         }
         Ok(start)
     }
 
-    fn tips_of(&self, refs: &[Ref]) -> Result<Tips> {
-        let tip = |known: &Ref| {
-            let commit = self.objects.peel_to(known.id, Kind::Commit).transpose()?;
+    fn tips_of(&self, ids: &[ObjectId]) -> Result<Tips> {
+        let tip = |id: &ObjectId| {
+            let commit = self.objects.peel_to(*id, Kind::Commit).transpose()?;
             Some(commit.and_then(|id| self.tip(id)))
         };
-        let tips: Result<_> = if refs.len() > self.objects.graph.len() + MANY_TIPS {
-            refs.par_iter().filter_map(tip).collect()
+        let tips: Result<_> = if ids.len() > self.objects.graph.len() + MANY_TIPS {
+            ids.par_iter().filter_map(tip).collect()
         } else {
-            refs.iter().filter_map(tip).collect()
+            ids.iter().filter_map(tip).collect()
         };
         tips.map(Tips)
     }

@@ -12,6 +12,8 @@ use crate::objects::Objects;
 const MET: u8 = 1;
 /// A thread is not started for each new commit, only for more than this many.
 const FEW_COMMITS: usize = 8;
+/// Lists start with the newest commits, so this many of those are left in the cache, messages and all.
+const KEPT_WHOLE: usize = 8192;
 
 /// How far the indexing of one graph has come.
 #[derive(Default)]
@@ -87,8 +89,11 @@ fn index(graph: &Graph, objects: &Weak<Objects>) -> Option<()> {
     let mut decoded = pass.decoded;
     // Packs store older trees as deltas against newer ones.
     decoded.sort_unstable();
-    for (_, commit) in decoded {
-        still_open(objects)?.index_touched_paths(commit).ok();
+    for (_, commit) in &decoded {
+        still_open(objects)?.index_touched_paths(*commit).ok();
+    }
+    for (_, commit) in decoded.iter().take(KEPT_WHOLE) {
+        still_open(objects)?.commit(graph.id(*commit)).ok();
     }
     graph.warm_up.indexed.store(next, Ordering::Release);
     Some(())

@@ -7,7 +7,7 @@ use gix::bstr::ByteSlice;
 
 use crate::Result;
 use crate::cache::Sources;
-use crate::refs::Refs;
+use crate::refs::{REPLACEMENTS, Refs};
 use crate::repo::{Config, Location};
 
 /// Replacement refs, grafts and a shallow boundary. Nothing learned under one set of them holds
@@ -27,12 +27,11 @@ impl Rewrites {
         refs: &Refs<'_>,
         sources: &mut Sources,
     ) -> Result<Self> {
-        const PREFIX: &str = "refs/replace/";
         sources.add(location.common_dir.join("config"));
         let mut replaced = BTreeMap::new();
         if config.boolean("core.useReplaceRefs") != Some(false) {
-            for replacement in refs.list(PREFIX, sources)? {
-                let original = ObjectId::from_hex(&replacement.name[PREFIX.len()..]).ok();
+            for replacement in refs.list(REPLACEMENTS, sources)? {
+                let original = ObjectId::from_hex(&replacement.name[REPLACEMENTS.len()..]).ok();
                 replaced.extend(original.map(|original| (original, replacement.id)));
             }
         }

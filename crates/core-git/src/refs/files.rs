@@ -7,7 +7,7 @@ use gix::ObjectId;
 use gix::bstr::{BStr, BString, ByteSlice};
 use gix::refs::packed;
 
-use super::{LogEntry, RefCache, Storage, Target};
+use super::{LogEntry, REPLACEMENTS, RefCache, Storage, Target};
 use crate::cache::Sources;
 use crate::repo::{Fence, Location};
 use crate::{Error, Result};
@@ -31,13 +31,16 @@ impl Packed {
             let refs = Vec::from_iter(found.map(|it| (it.name.as_bstr().to_owned(), it.target())));
             (is_whole || is_well_formed(buffer.as_ref())).then_some(refs)
         };
-        let target = |(name, id): &(BString, ObjectId)| (name.clone(), Target::Object(*id));
-        let targets = |refs: &Vec<_>| refs.iter().map(target).collect();
+        let targets = |refs: &Vec<(BString, ObjectId)>| {
+            let below = refs.iter().filter(|(name, _)| name.starts_with_str(prefix));
+            (below.map(|(name, id)| (name.clone(), Target::Object(*id)))).collect()
+        };
         match prefix {
-            "refs/" => (self.listed.get_or_init(|| parse(buffer.iter())).as_ref()).map(targets),
-            _ => parse(buffer.iter_prefixed(prefix.into()))
+            // Every opening asks for these, and should not pay for parsing the others.
+            REPLACEMENTS => parse(buffer.iter_prefixed(prefix.into()))
                 .as_ref()
                 .map(targets),
+            _ => (self.listed.get_or_init(|| parse(buffer.iter())).as_ref()).map(targets),
         }
     }
 }

@@ -30,6 +30,11 @@ const SEARCH_RULES: [(&str, &str); 6] = [
     ("refs/remotes/", "/HEAD"),
 ];
 
+/// The folder of the refs that `git replace` writes.
+pub(crate) const REPLACEMENTS: &str = "refs/replace/";
+/// The folders of branches, remote branches and tags.
+const KINDS: [&str; 3] = ["refs/heads/", "refs/remotes/", "refs/tags/"];
+
 /// A ref under `refs/`, and the object that it finally points to.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ref {
@@ -59,7 +64,7 @@ impl Head {
 
 /// A full name without its `refs/heads/`, `refs/remotes/` or `refs/tags/`.
 pub(crate) fn short_name(full: &[u8]) -> &BStr {
-    ["refs/heads/", "refs/remotes/", "refs/tags/"]
+    KINDS
         .iter()
         .find_map(|prefix| full.strip_prefix(prefix.as_bytes()))
         .unwrap_or(full)
@@ -101,6 +106,8 @@ pub(crate) struct RefCache {
     memory: Arc<Memory>,
     packed: Fresh<files::Packed>,
     all: Fresh<Vec<Ref>>,
+    /// What the refs of each of the [`KINDS`] hold, in the order of their names.
+    by_kind: [Fresh<Vec<Target>>; 3],
 }
 
 impl RefCache {
@@ -109,6 +116,7 @@ impl RefCache {
             memory: Arc::clone(memory),
             packed: Fresh::default(),
             all: Fresh::default(),
+            by_kind: Default::default(),
         }
     }
 }
@@ -175,14 +183,32 @@ impl<'repo> Refs<'repo> {
         })
     }
 
+    /// The objects of the branches, of the remote branches and of the tags, each in the order of
+    /// their names. A commit moves one branch, and the thousands of tags are not listed again.
+    pub(crate) fn ids_by_kind(&self) -> impl Iterator<Item = Result<Vec<ObjectId>>> {
+        (KINDS.iter().zip(&self.cache.by_kind)).map(|(prefix, known)| {
+            let targets = known.get(|sources| {
+                let mut refs = self.storage.list(prefix, sources)?;
+                refs.sort_by(|(a, _), (b, _)| a.cmp(b));
+                sources.charge(&self.cache.memory, size_of_val(&refs[..]));
+                Ok(refs.into_iter().map(|(_, target)| target).collect())
+            })?;
+            Ok((targets.iter().filter_map(|target| self.id_of(target))).collect())
+        })
+    }
+
+    fn id_of(&self, target: &Target) -> Option<ObjectId> {
+        match target {
+            Target::Object(id) => Some(*id),
+            Target::Symbolic(other) => self.find(other).ok().flatten(),
+        }
+    }
+
     pub(crate) fn list(&self, prefix: &str, sources: &mut Sources) -> Result<Vec<Ref>> {
         let mut refs = Vec::new();
         for (name, target) in self.storage.list(prefix, sources)? {
-            let (id, symbolic) = match target {
-                Target::Object(id) => (Some(id), false),
-                Target::Symbolic(other) => (self.find(other).ok().flatten(), true),
-            };
-            refs.extend(id.map(|id| Ref { name, id, symbolic }));
+            let symbolic = matches!(target, Target::Symbolic(_));
+            refs.extend(self.id_of(&target).map(|id| Ref { name, id, symbolic }));
         }
         refs.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(refs)

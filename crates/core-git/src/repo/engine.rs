@@ -71,6 +71,8 @@ pub(crate) struct Resident {
     /// Shared with the repository's other worktrees.
     objects: Arc<Fresh<Objects>>,
     pub refs: RefCache,
+    /// The text of `.mailmap`.
+    pub mailmap: Fresh<Vec<u8>>,
     pub grep: grep::Cache,
     pub worktree: worktree::Cache,
 }
@@ -171,6 +173,7 @@ impl Engine {
                     config: Fresh::default(),
                     objects: sibling.map(|r| Arc::clone(&r.objects)).unwrap_or_default(),
                     refs: RefCache::new(&self.memory),
+                    mailmap: Fresh::default(),
                     grep: grep::Cache::default(),
                     worktree: worktree::Cache::default(),
                 })
