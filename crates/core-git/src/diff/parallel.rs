@@ -20,10 +20,8 @@ pub(super) fn try_map<T: Sync, U: Send>(
     let mut done = Vec::with_capacity(items.len());
     let mut rest = items;
     while let [next, later @ ..] = rest {
-        let expected = started
-            .elapsed()
-            .mul_f32(rest.len() as f32 / done.len().max(1) as f32);
-        if !later.is_empty() && !done.is_empty() && expected > WORTH_SHARING {
+        let expected = || started.elapsed() / done.len() as u32 * rest.len() as u32;
+        if !later.is_empty() && !done.is_empty() && expected() > WORTH_SHARING {
             // One item at a time, because a single file can outweigh all the others.
             let shared = rest.par_iter().with_max_len(1).map(checked);
             done.extend(shared.collect::<Result<Vec<U>>>()?);

@@ -1,5 +1,7 @@
 //! The names and addresses that `.mailmap` gives to authors.
 
+use std::io::ErrorKind;
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,8 +10,8 @@ use gix::bstr::ByteSlice;
 use gix::objs::Kind;
 
 use super::listing::{read_listing, without_mark};
-use crate::cache::Fact;
-use crate::{Repo, Result};
+use crate::cache::{Fact, Sources};
+use crate::{Error, Repo, Result};
 
 /// What to show instead. An empty part stays as it is.
 #[derive(Default)]
@@ -87,8 +89,8 @@ impl Fact for Mailmap {
 }
 
 impl Repo {
-    /// The mailmap in force. It is parsed once for each content. Like
-    /// git, it carries on without one that cannot be read.
+    /// The mailmap in force. It is parsed once for each content. Like git, it carries on without a
+    /// file that cannot be read.
     pub(crate) fn mailmap(&self) -> Result<Arc<Mailmap>> {
         let in_worktree = (self.location.root.as_ref())
             .map(|root| root.join(".mailmap"))
@@ -98,15 +100,7 @@ impl Repo {
             .filter(|file| {
                 !self.config.is_set_by_repository("mailmap.file") || self.fence().encloses(file)
             });
-        let in_worktree = in_worktree.map(|file| {
-            self.resident.mailmap.get(|sources| {
-                sources.add(&file);
-                let text = read_listing(&file).unwrap_or_default();
-                sources.charge(&self.engine.memory, text.len());
-                Ok(text)
-            })
-        });
-        let in_worktree = in_worktree.transpose()?;
+        let in_worktree = in_worktree.and_then(|file| self.kept_mailmap(&file));
         let (blob, configured) = (
             self.mailmap_blob(),
             configured.as_deref().and_then(read_listing),
@@ -124,6 +118,18 @@ impl Repo {
             }
             Ok(mailmap)
         })
+    }
+
+    /// A failure to read it is not remembered, since the cause may pass.
+    fn kept_mailmap(&self, file: &Path) -> Option<Arc<Vec<u8>>> {
+        let read = |sources: &mut Sources| {
+            sources.add(file);
+            let text =
+                read_listing(file).ok_or_else(|| Error::io(file, ErrorKind::Other.into()))?;
+            sources.charge(&self.engine.memory, text.len());
+            Ok(text)
+        };
+        self.resident.mailmap.get(read).ok()
     }
 
     fn mailmap_blob(&self) -> Option<Vec<u8>> {
