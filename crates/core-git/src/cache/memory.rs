@@ -166,7 +166,8 @@ struct ByWeight;
 
 impl<Key, Value> Weighter<Key, (Value, usize)> for ByWeight {
     fn weight(&self, _: &Key, (_, bytes): &(Value, usize)) -> u64 {
-        (bytes + ENTRY_OVERHEAD) as u64
+        // An allocator rounds each size up to a class, by as much as a quarter.
+        (bytes + bytes / 4 + ENTRY_OVERHEAD) as u64
     }
 }
 
