@@ -50,7 +50,7 @@ impl Fact for Blob {
 }
 
 /// The first object that is not a tag, on the way from some object.
-struct Peeled(ObjectId, Kind);
+struct Peeled(ObjectId);
 
 impl Fact for Peeled {
     fn weight(&self) -> usize {
@@ -108,6 +108,8 @@ impl Objects {
         }
         let found = self.store.read(self.stand_in(id))?;
         if found.kind != kind {
+            // No checksum covers the kind in a pack, so a wrong one must not outlast its mending.
+            self.store.packs().forget_links();
             return Err(damaged(id, format!("it is a {}, not a {kind}", found.kind)));
         }
         Ok(found.content)
@@ -143,9 +145,8 @@ impl Objects {
             let mut id = start;
             // Replacement refs can make a tag point to itself.
             while seen.insert(id) {
-                let kind = self.header(id)?.kind;
-                if kind != Kind::Tag {
-                    return Ok(Peeled(id, kind));
+                if self.header(id)?.kind != Kind::Tag {
+                    return Ok(Peeled(id));
                 }
                 let tag = self.read(id, Kind::Tag)?;
                 let target = gix::objs::TagRefIter::from_bytes(&tag.0, self.hash).target_id();
@@ -153,7 +154,8 @@ impl Objects {
             }
             Err(damaged(start, "its tags form a loop"))
         })?;
-        Ok((peeled.0, peeled.1))
+        // The kind is not remembered: damage can change it unnoticed, and then be mended.
+        Ok((peeled.0, self.header(peeled.0)?.kind))
     }
 
     /// The object of `kind` that `id` is or leads to, as `id^{kind}`.
@@ -183,7 +185,11 @@ impl Objects {
         let Some(prefix) = id.and_then(|id| gix::hash::Prefix::new(&id, hex.len()).ok()) else {
             return Ok(Vec::new());
         };
-        Ok(self.store.with_prefix(prefix)?.into_iter().collect())
+        let found = self.store.with_prefix(prefix)?;
+        if found.is_empty() && !self.store.packs().are_complete() {
+            return Err(Error::corrupt("a pack", "it or its index is damaged"));
+        }
+        Ok(found.into_iter().collect())
     }
 }
 

@@ -12,6 +12,7 @@ use gix::ObjectId;
 use gix::objs::Kind;
 use gix::odb::pack::data::entry::Header;
 use gix::odb::pack::{Bundle, data, index};
+use parking_lot::RwLock;
 use smallvec::SmallVec;
 
 use super::{Blob, delta};
@@ -43,7 +44,9 @@ pub(super) struct Packs {
     bundles: Arc<Bundles>,
     memory: Arc<Memory>,
     /// Pack numbers and offsets mean something else after a repack.
-    scope: Scope,
+    scope: RwLock<Scope>,
+    /// How many packs there are, sound or not.
+    listed: usize,
 }
 
 impl Packs {
@@ -62,6 +65,7 @@ impl Packs {
             .filter(|path| path.extension().is_some_and(|ending| ending == "idx"))
             .filter(|index| index.is_file() && index.with_extension("pack").is_file())
             .collect();
+        let listed = indexes.len();
         // Both files are mapped. Reading past the end of one that was cut short kills the process.
         let packs = indexes.into_iter().filter_map(|index| {
             sources.add(&index);
@@ -72,8 +76,19 @@ impl Packs {
         Self {
             bundles: start_opening(packs.collect(), hash),
             memory: Arc::clone(memory),
-            scope: memory.new_scope(),
+            scope: RwLock::new(memory.new_scope()),
+            listed,
         }
+    }
+
+    /// Whether every pack could be opened.
+    pub fn are_complete(&self) -> bool {
+        self.bundles.len() == self.listed
+    }
+
+    /// Lets go of every link that was kept.
+    pub fn forget_links(&self) {
+        *self.scope.write() = self.memory.new_scope();
     }
 
     /// `None` unless some pack holds a sound copy of the object.
@@ -121,7 +136,8 @@ impl Packs {
     }
 
     fn unpack(&self, bundle: &Bundle, number: u32, mut offset: u64) -> Option<Unpacked> {
-        let position = |offset| (self.scope, number, offset);
+        let scope = *self.scope.read();
+        let position = |offset| (scope, number, offset);
         let mut deltas = SmallVec::<[(u64, data::Entry); 8]>::new();
         let mut object = loop {
             if let Some(known) = self.memory.unpacked(position(offset)) {

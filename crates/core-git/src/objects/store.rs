@@ -145,6 +145,10 @@ impl Store {
         Ok(found)
     }
 
+    pub(super) fn packs(&self) -> &Packs {
+        &self.packs
+    }
+
     pub fn packed_count(&self) -> u64 {
         self.packs.object_count()
     }

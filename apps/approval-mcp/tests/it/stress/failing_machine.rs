@@ -215,6 +215,41 @@ fn a_pack_whose_header_is_mended_in_place_is_read_again() {
     subject.assert_right(&client, "mended");
 }
 
+/// A repository whose objects are all in one pack, and that pack's file of the given kind.
+fn packed(ending: &str) -> (TestRepo, PathBuf) {
+    let repo = TestRepo::base();
+    repo.git(&["repack", "-adq"]);
+    let files = repo.path().join(".git/objects/pack").read_dir().unwrap();
+    let mut files = files.map(|file| file.unwrap().path());
+    let file = files.find(|file| file.extension().unwrap() == ending);
+    (repo, file.unwrap())
+}
+
+#[test]
+fn a_wrong_kind_in_a_pack_is_forgotten_once_it_is_mended() {
+    let (repo, pack) = packed("pack");
+    let (client, sound) = (serve(&repo), fs::read(&pack).unwrap());
+    let mut damaged = sound.clone();
+    // The commit comes first, right after the header. This makes it a tree.
+    damaged[12] ^= 0x30;
+    let show = || client.call("ffgit_show_commit", json!({"commit": "HEAD"}));
+    overwrite(&pack, &damaged);
+    assert_clear(&show().unwrap_err());
+    assert_clear(&client.call("ffgit_log", json!({})).unwrap_err());
+    overwrite(&pack, &sound);
+    assert_eq!(show().unwrap()["id"], repo.git(&["rev-parse", "HEAD"]));
+}
+
+#[test]
+fn a_commit_in_an_unreadable_pack_is_not_called_absent() {
+    let (repo, index) = packed("idx");
+    let hash = json!({"hash": repo.git(&["rev-parse", "HEAD"])});
+    repo.commit_file("g", "loose\n", "Loose");
+    overwrite(&index, b"cut");
+    let refusal = serve(&repo).call("ffgit_log", hash).unwrap_err();
+    assert_eq!(refusal.code, "corrupt_repository");
+}
+
 #[test]
 fn damaged_packed_refs() {
     withstands_damage_to("packed-refs");
