@@ -3,15 +3,15 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::thread;
 
 use gix::ObjectId;
 use gix::hash::Kind;
 use gix::index::State;
 
-use super::run_both;
 use crate::{Error, Result};
 
-/// Hashing a smaller file takes less time than waking another thread.
+/// Hashing a smaller file takes less time than starting another thread.
 const HASHED_ASIDE_FROM: u64 = 128 << 10;
 
 /// The entries, and the checksum if git wrote one. A missing file is empty.
@@ -23,12 +23,16 @@ pub(super) fn read(path: &Path, hash: Kind) -> Result<(State, Option<ObjectId>)>
         Ok(_) => return Err(damaged("it is not a regular file")),
         Err(_) => return Ok((State::new(hash), None)),
     };
-    let aside = size >= HASHED_ASIDE_FROM;
-    let (file, is_whole) = run_both(
-        aside,
-        || gix::index::File::at(path, hash, aside, Default::default()),
-        || Ok::<_, io::Error>(!aside || matches_checksum(path, hash)?),
-    );
+    // Not on the pool: the caller holds the index's lock, and the pool's threads may be waiting for it.
+    let (file, is_whole) = thread::scope(|scope| {
+        let start = || thread::Builder::new().spawn_scoped(scope, || matches_checksum(path, hash));
+        let aside = (size >= HASHED_ASIDE_FROM)
+            .then(start)
+            .and_then(io::Result::ok);
+        let file = gix::index::File::at(path, hash, aside.is_some(), Default::default());
+        let is_whole = aside.map_or(Ok(true), |check| check.join().unwrap_or(Ok(false)));
+        (file, is_whole)
+    });
     let file = file.map_err(damaged)?;
     if !is_whole.map_err(damaged)? {
         return Err(damaged("its checksum is wrong"));

@@ -205,6 +205,22 @@ fn one_wrong_byte_in_a_large_index_is_noticed() {
 }
 
 #[test]
+fn many_calls_at_once_share_the_check_of_a_large_index() {
+    let repo = TestRepo::base();
+    (0..800).for_each(|number| repo.write(format!("{number:0200}"), ""));
+    repo.commit_all("Many");
+    let client = serve(&repo);
+    for round in 0..30 {
+        repo.write("f", round.to_string());
+        repo.git(&["add", "f"]);
+        let calls = [(); 16].map(|()| client.start_call("ffgit_status", json!({})));
+        for call in calls {
+            assert_eq!(call.tool_result().unwrap()["staged"][0]["path"], "f");
+        }
+    }
+}
+
+#[test]
 fn a_pack_whose_header_is_mended_in_place_is_read_again() {
     let subject = Subject::new();
     let pack = &subject.object_files(|path| path.ends_with(".pack"))[0];
